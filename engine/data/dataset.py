@@ -1,0 +1,43 @@
+"""The rows and columns of one analysis, as arrays."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.data.spec import Task
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A category for each row."""
+
+    name: str
+    codes: np.ndarray  # (rows,) positions in `levels`; -1 where missing
+    levels: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    x: np.ndarray  # (rows, features), C-ordered float64 in the file's units, NaN where missing
+    y: np.ndarray  # numbers: (rows, targets) float64; classes: (rows,) positions in `classes`
+    features: tuple[str, ...]
+    targets: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    groups: Labels | None = None
+    folds: Labels | None = None
+    test: np.ndarray | None = None  # (rows,) True for the held-out test set
+    row_names: tuple[str, ...] | None = None
+    source_rows: np.ndarray | None = None  # (rows,) where each row stands in the file, from 0
+    # Every one-value-a-row variable of the file, on these rows, for colouring plots.
+    covariates: Mapping[str, Callable[[], Labels | np.ndarray]] = field(default_factory=dict)
+    simulated: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return "classes" if self.classes else "numbers"
+
+    @property
+    def training_rows(self) -> np.ndarray:
+        return np.arange(len(self.x)) if self.test is None else np.flatnonzero(~self.test)

@@ -1,0 +1,13 @@
+"""Choices that the readers make on their own unless the user corrects them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """None leaves a choice to the reader."""
+
+    header_row: int | None = None  # counted from 1 as in the file; 0: no header
+    separator: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None

@@ -1,0 +1,37 @@
+"""Many classes as two-way problems, and their decision values back as classes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Coding:
+    """One class against the rest, or every pair. Two classes give one output, positive for the second."""
+
+    classes: int
+    pairwise: bool = False
+
+    @cached_property
+    def sides(self) -> np.ndarray:
+        """(classes, outputs): +1 or -1 for a class's side in each problem, and 0 where it takes no part."""
+        if self.classes > 2 and not self.pairwise:
+            return 2 * np.eye(self.classes) - 1
+        first, second = np.triu_indices(self.classes, 1)
+        identity = np.eye(self.classes)
+        return identity[:, second] - identity[:, first]
+
+    @property
+    def outputs(self) -> int:
+        return self.sides.shape[1]
+
+    def class_scores(self, decisions: np.ndarray) -> np.ndarray:
+        """Turn (..., outputs) into (..., classes). Pairs vote, and the summed decision values break ties."""
+        if self.classes == 2:
+            return np.concatenate([-decisions, decisions], axis=-1)
+        if not self.pairwise:
+            return decisions
+        votes = (np.where(decisions > 0, 1.0, -1.0) @ self.sides.T + self.classes - 1) / 2
+        confidence = decisions @ self.sides.T
+        return votes + confidence / (3 * (np.abs(confidence) + 1))

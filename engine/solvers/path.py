@@ -1,0 +1,82 @@
+"""What every solver returns: the solutions at all the points of a grid, strongest penalty first."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.solvers.coding import Coding
+
+ALL = slice(None)
+BLOCK_VALUES = 2_000_000
+
+
+def blocks(count: int, values_each: int) -> Iterator[slice]:
+    """Cut `count` items into slices small enough that their values stay a modest temporary."""
+    step = max(1, BLOCK_VALUES // max(1, values_each))
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+class Path(ABC):
+    """Read from several threads at once, so it does not change after it is built.
+
+    An output is a target of a regression, or one two-way problem of a classifier's `coding`.
+    Methods get the very array that was fitted when training rows are scored, so `x is` may pick a shortcut.
+    """
+
+    converged: np.ndarray  # (points,): whether each point passed its optimality test
+    coding: Coding | None = None
+
+    @abstractmethod
+    def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:
+        """Return predictions or decision values, shaped (points, rows, outputs)."""
+
+    def weights(self, point: int, outputs: slice = ALL) -> tuple[np.ndarray, np.ndarray] | None:
+        """Return coefficients (outputs, features) and intercepts (outputs,), or None for a kernel model."""
+        return None
+
+    def class_scores(self, x: np.ndarray, points: slice = ALL) -> np.ndarray:
+        """Return (points, rows, classes); the first highest is the predicted class."""
+        assert self.coding is not None
+        return self.coding.class_scores(self.predict(x, points))
+
+    def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the sums of squared errors, shaped (points, targets)."""
+        sums = []
+        for points in blocks(len(self.converged), y.size):
+            errors = self.predict(x, points) - y
+            sums.append(np.einsum("prt,prt->pt", errors, errors))
+        return np.concatenate(sums)
+
+
+@dataclass
+class LinearPath(Path):
+    coef: np.ndarray  # (points, outputs, features)
+    intercept: np.ndarray  # (points, outputs)
+    converged: np.ndarray
+    coding: Coding | None = None
+
+    def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:
+        coef = self.coef[points, outputs]
+        values = (x @ coef.reshape(-1, coef.shape[2]).T).reshape(len(x), *coef.shape[:2])
+        values += self.intercept[points, outputs]
+        return values.transpose(1, 0, 2)
+
+    def weights(self, point: int, outputs: slice = ALL) -> tuple[np.ndarray, np.ndarray]:
+        return self.coef[point, outputs], self.intercept[point, outputs]
+
+
+class LatentPath(Path):
+    """A path over the number of components. X ≈ T Pᵀ with T = X R, and centred Y ≈ T Qᵀ."""
+
+    components: np.ndarray  # (points,): how many of the columns below each point uses
+    x_weights: np.ndarray  # W (features, components), unit columns
+    x_rotations: np.ndarray  # R = W (PᵀW)⁻¹
+    x_loadings: np.ndarray  # P (features, components)
+    y_loadings: np.ndarray  # Q (outputs, components)
+    y_mean: np.ndarray  # (outputs,)
+
+    @abstractmethod
+    def latent_scores(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return T and U, each (rows, components), for `y` in the form that the model was fitted on."""
