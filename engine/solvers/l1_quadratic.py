@@ -1,0 +1,249 @@
+"""Minimise ½wᵀGw − cᵀw + λ‖w‖₁ for a positive semi-definite G, from Python or from compiled code.
+
+Coordinate descent finds most of the support cheaply, but crawls where columns are collinear. An active-set method
+then solves for the non-zero weights exactly, through a Cholesky factor that follows them as they enter and leave.
+"""
+
+import math
+
+import numpy as np
+
+from engine.solvers import cholesky
+from engine.solvers.cholesky import compiled
+
+# Relative to G's diagonal. It only damps the steps, so the solution is that of G itself.
+JITTER = 2e-14
+# The error of a computed gradient, relative to the size of the terms in its sum.
+ROUNDING = 1e-15
+MAX_SWEEPS = 30
+MAX_IDLE_ROUNDS = 60
+
+
+@compiled
+def solve_l1_quadratic(
+    gram: np.ndarray, linear: np.ndarray, penalty: float, weights: np.ndarray, tolerance: float, stop_flag: np.ndarray
+) -> bool:
+    """Overwrite `weights` (p,), the warm start, with the minimiser for G = `gram` (p, p), c = `linear`, λ = `penalty`.
+
+    Return whether every KKT condition holds within `tolerance` (in the units of c; 1e-7 λ is ample) or within
+    rounding error. A raised `stop_flag` gives False. Arrays are C-ordered float64, and G is stored in full.
+    """
+    count = len(linear)
+    _descend(gram, linear, penalty, weights, stop_flag)
+    members = np.empty(count, np.int64)
+    size = np.int64(0)
+    for j in range(count):
+        if weights[j] != 0:
+            members[size] = j
+            size += 1
+    upper, slope = np.empty((count, count)), np.empty(count)
+    factorize(gram, 0.0, upper, members, size, stop_flag)
+    update_slope(gram, linear, weights, members, size, slope)
+    return settle(gram, linear, penalty, 0.0, weights, slope, upper, members, size, 0.0, tolerance, stop_flag)[0]
+
+
+@compiled
+def _descend(gram: np.ndarray, linear: np.ndarray, penalty: float, weights: np.ndarray, stop_flag: np.ndarray) -> None:
+    """Sweep the coordinates until no weight changes its sign."""
+    count = len(linear)
+    slope = linear.copy()
+    for j in range(count):
+        if gram[j, j] <= 0:
+            weights[j] = 0.0
+        weight = weights[j]
+        if weight != 0:
+            for k in range(count):
+                slope[k] -= weight * gram[j, k]
+    for _ in range(MAX_SWEEPS):
+        steady = True
+        for j in range(count):
+            if gram[j, j] <= 0:
+                continue
+            old = weights[j]
+            pull = slope[j] + gram[j, j] * old
+            new = math.copysign(abs(pull) - penalty, pull) / gram[j, j] if abs(pull) > penalty else 0.0
+            if new != old:
+                steady = steady and new * old > 0
+                weights[j] = new
+                for k in range(count):
+                    slope[k] -= (new - old) * gram[j, k]
+        if steady or stop_flag[0]:
+            return
+
+
+@compiled
+def update_slope(
+    gram: np.ndarray, linear: np.ndarray, weights: np.ndarray, members: np.ndarray, size: int, slope: np.ndarray
+) -> None:
+    """Set `slope` to c − Gw, where w is zero outside `members[:size]`."""
+    count = len(linear)
+    for j in range(count):
+        slope[j] = linear[j]
+    whole = size - size % 4
+    for i in range(0, whole, 4):
+        a, b, c, d = members[i], members[i + 1], members[i + 2], members[i + 3]
+        wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
+        for j in range(count):
+            slope[j] -= wa * gram[a, j] + wb * gram[b, j] + wc * gram[c, j] + wd * gram[d, j]
+    for i in range(whole, size):
+        a = members[i]
+        wa = weights[a]
+        for j in range(count):
+            slope[j] -= wa * gram[a, j]
+
+
+@compiled
+def factorize(
+    gram: np.ndarray, shift: float, upper: np.ndarray, members: np.ndarray, size: int, stop_flag: np.ndarray
+) -> None:
+    """Fill `upper` with the Cholesky factor of G + shift·I on `members[:size]`."""
+    column = np.empty(size)
+    for position in range(size):
+        if stop_flag[0]:
+            return
+        _append(gram, shift, upper, members, position, column)
+
+
+@compiled
+def _append(
+    gram: np.ndarray, shift: float, upper: np.ndarray, members: np.ndarray, position: int, column: np.ndarray
+) -> None:
+    j = members[position]
+    for i in range(position):
+        column[i] = gram[j, members[i]]
+    cholesky.append(upper, position, column, gram[j, j] + shift, JITTER * gram[j, j])
+
+
+@compiled
+def settle(
+    gram: np.ndarray,
+    linear: np.ndarray,
+    l1: float,
+    l2: float,
+    weights: np.ndarray,
+    slope: np.ndarray,
+    upper: np.ndarray,
+    members: np.ndarray,
+    size: int,
+    shift: float,
+    tolerance: float,
+    stop_flag: np.ndarray,
+) -> tuple[bool, int, float]:
+    """Minimise ½wᵀGw − cᵀw + l1‖w‖₁ + ½·l2‖w‖² by active sets. Return (converged, size, shift).
+
+    On entry and on return `members[:size]` are the non-zero weights, `slope` is c − Gw, and `upper` is the factor of
+    G + shift·I on the members, so one call starts the next along a path. A shift a little over l2 still gives
+    good steps, which saves factorizing at each point. It gives up when more weights are needed than `upper` can hold.
+    """
+    count = len(linear)
+    signs, solved, column, excess = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
+    idle, last_error, last_size = 0, math.inf, size
+    for turn in range(200 + 20 * count):
+        if stop_flag[0] or idle > MAX_IDLE_ROUNDS:
+            break
+        reach = 0.0
+        for i in range(size):
+            reach += math.sqrt(gram[members[i], members[i]]) * abs(weights[members[i]])
+        error, settled = 0.0, True
+        for i in range(size):
+            j = members[i]
+            signs[j] = math.copysign(1.0, weights[j])
+            solved[i] = slope[j] - l2 * weights[j] - l1 * signs[j]
+            error = max(error, abs(solved[i]))
+            if not abs(solved[i]) <= tolerance + ROUNDING * (abs(linear[j]) + math.sqrt(gram[j, j]) * reach):
+                settled = False
+        waiting = 0
+        for j in range(count):
+            excess[j] = 0.0
+            if abs(slope[j]) > l1 + tolerance and weights[j] == 0 and gram[j, j] > 0:
+                length = math.sqrt(gram[j, j])
+                if abs(slope[j]) > l1 + tolerance + ROUNDING * (abs(linear[j]) + length * reach):
+                    excess[j] = (abs(slope[j]) - l1) / length
+                    waiting += 1
+        if settled and waiting == 0:
+            return True, size, shift
+        if settled and size == len(upper):
+            break
+
+        slow = idle > 0 and error > last_error * min(0.3, size / 1500)
+        if shift != l2 and (shift < l2 or slow or size < 16):
+            shift = l2
+            factorize(gram, shift, upper, members, size, stop_flag)
+        cholesky.solve_lower(upper, size, solved)
+        last_error, last_size = error, size
+        # Moving the members first satisfies many of the others.
+        if turn > 0 or settled:
+            size = _admit(gram, l1, shift, slope, excess, waiting, upper, members, size, signs, solved, column)
+        grown = size
+        size = _advance(weights, upper, members, size, signs, solved, column, stop_flag)
+        idle = idle + 1 if size == grown == last_size else 0
+        update_slope(gram, linear, weights, members, size, slope)
+    return False, size, shift
+
+
+@compiled
+def _admit(
+    gram: np.ndarray,
+    l1: float,
+    shift: float,
+    slope: np.ndarray,
+    excess: np.ndarray,
+    waiting: int,
+    upper: np.ndarray,
+    members: np.ndarray,
+    size: int,
+    signs: np.ndarray,
+    solved: np.ndarray,
+    column: np.ndarray,
+) -> int:
+    """Add the zero weights of greatest `excess` to the members, and extend `solved`, R⁻ᵀ times their gradient."""
+    refused = 0
+    for _ in range(min(waiting, 8 + size // 2, len(upper) - size)):
+        j = np.argmax(excess)
+        excess[j] = 0.0
+        signs[j] = math.copysign(1.0, slope[j])
+        members[size] = j
+        _append(gram, shift, upper, members, size, column)
+        pull = slope[j] - l1 * signs[j]
+        for i in range(size):
+            pull -= column[i] * solved[i]
+        if pull * signs[j] > 0:
+            solved[size] = pull / upper[size, size]
+            size += 1
+        else:  # those admitted before it already do its work
+            refused += 1
+            if refused == 4:
+                break
+    return size
+
+
+@compiled
+def _advance(
+    weights: np.ndarray,
+    upper: np.ndarray,
+    members: np.ndarray,
+    size: int,
+    signs: np.ndarray,
+    solved: np.ndarray,
+    step: np.ndarray,
+    stop_flag: np.ndarray,
+) -> int:
+    """Move to the minimum for the members' signs, dropping each member that reaches zero on the way."""
+    while not stop_flag[0]:
+        cholesky.solve_upper(upper, size, solved, step)
+        share, blocking = 1.0, -1
+        for i in range(size):
+            j = members[i]
+            if (weights[j] + share * step[i]) * signs[j] <= 0:
+                share, blocking = (min(share, abs(weights[j] / step[i])) if weights[j] != 0 else 0.0), i
+        for i in range(size):
+            weights[members[i]] += share * step[i]
+            solved[i] *= 1 - share
+        if blocking < 0:
+            break
+        weights[members[blocking]] = 0.0
+        cholesky.remove(upper, size, blocking, solved)
+        size -= 1
+        for i in range(blocking, size):
+            members[i] = members[i + 1]
+    return size
