@@ -1,5 +1,6 @@
 """Every model, in the order of the Add menu."""
 
 from engine.models.declaration import Model
+from engine.models.linear_classifiers import SVM_L2
 
-MODELS: dict[str, Model] = {model.name: model for model in ()}
+MODELS: dict[str, Model] = {model.name: model for model in (SVM_L2,)}

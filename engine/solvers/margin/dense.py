@@ -1,0 +1,105 @@
+"""Dense linear algebra for compiled loops. A symmetric matrix is held in its lower triangle."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite.binding import add_symbol
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import get_cython_function_address, intrinsic
+
+compiled = njit(nogil=True, cache=True, error_model="numpy")
+# Sums may be reordered, so that they use vector instructions.
+vectorized = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+
+LOWER = ord("U")  # Fortran sees our matrices transposed
+UNTRANSPOSED = ord("N")
+
+
+def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
+    """Link by name: numba cannot cache code that holds an address."""
+    add_symbol(f"margin_{name}", get_cython_function_address(f"scipy.linalg.cython_{library}", name))
+    return types.ExternalFunction(f"margin_{name}", types.void(*[types.voidptr] * arguments))
+
+
+_dsyrk = _routine("blas", "dsyrk", 10)
+_dpotrf = _routine("lapack", "dpotrf", 5)
+
+
+@intrinsic
+def _ref(_typing: Any, value: Any) -> Any:
+    """A pointer to a copy of a scalar on the stack, as Fortran takes its arguments."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(cgutils.alloca_once_value(builder, arguments[0]), cgutils.voidptr_t)
+
+    return types.voidptr(value), generate
+
+
+@compiled
+def add_outer_products(matrix: np.ndarray, rows: np.ndarray, factor: float) -> None:
+    """Add factor · rowsᵀ rows to `matrix`."""
+    lower, plain = _ref(np.uint8(LOWER)), _ref(np.uint8(UNTRANSPOSED))
+    size, count = _ref(np.int32(len(matrix))), _ref(np.int32(len(rows)))
+    _dsyrk(lower, plain, size, count, _ref(factor), rows.ctypes, size, _ref(1.0), matrix.ctypes, size)
+
+
+@compiled
+def cholesky(matrix: np.ndarray, size: int) -> bool:
+    """Factor the leading `size` rows and columns in place, and say whether they are positive definite."""
+    status = np.empty(1, np.int32)
+    stride = _ref(np.int32(matrix.shape[1]))
+    _dpotrf(_ref(np.uint8(LOWER)), _ref(np.int32(size)), matrix.ctypes, stride, status.ctypes)
+    return status[0] == 0
+
+
+@vectorized
+def cholesky_solve(factor: np.ndarray, vector: np.ndarray) -> None:
+    """Overwrite `vector` with the solution of factor factorᵀ x = vector."""
+    for i in range(len(vector)):
+        total = 0.0
+        for j in range(i):
+            total += factor[i, j] * vector[j]
+        vector[i] = (vector[i] - total) / factor[i, i]
+    for i in range(len(vector) - 1, -1, -1):
+        value = vector[i] = vector[i] / factor[i, i]
+        for j in range(i):
+            vector[j] -= value * factor[i, j]
+
+
+@vectorized
+def dot(first: np.ndarray, second: np.ndarray) -> float:
+    """Return the inner product over the length of `first`."""
+    total = 0.0
+    for j in range(len(first)):
+        total += first[j] * second[j]
+    return total
+
+
+@vectorized
+def add_scaled(target: np.ndarray, factor: float, source: np.ndarray) -> None:
+    for j in range(len(source)):
+        target[j] += factor * source[j]
+
+
+@vectorized
+def decide(x: np.ndarray, model: np.ndarray, decisions: np.ndarray) -> None:
+    """Write x w + b into `decisions`, where `model` is w followed by b."""
+    for i in range(len(x)):
+        total = 0.0
+        for j in range(x.shape[1]):
+            total += x[i, j] * model[j]
+        decisions[i] = total + model[-1]
+
+
+@vectorized
+def sum_rows(x: np.ndarray, factors: np.ndarray, total: np.ndarray) -> None:
+    """Write xᵀ factors, followed by the sum of the factors, into `total`."""
+    for j in range(len(total)):
+        total[j] = 0.0
+    for i in range(len(x)):
+        factor = factors[i]
+        if factor != 0.0:
+            for j in range(x.shape[1]):
+                total[j] += factor * x[i, j]
+            total[-1] += factor

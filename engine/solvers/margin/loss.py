@@ -1,0 +1,100 @@
+"""The losses, as functions of a row's margin m = sign · decision, and the line search along them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.solvers.margin.dense import vectorized
+
+LINE_TOLERANCE = 1e-3
+LINE_EVALUATIONS = 80
+
+
+class Loss(NamedTuple):
+    """Σ weight · loss(m). Unless it is logistic, -loss′(m) = clip(stiffness · (knee - m), 0, cap).
+
+    The squared hinge has knee 1, stiffness 2 and no cap. A cap of 1 gives a hinge with a rounded corner.
+    """
+
+    logistic: bool
+    sign: np.ndarray  # (rows,): +1 or -1
+    weight: np.ndarray  # (rows,)
+    knee: np.ndarray  # (rows,)
+    stiffness: float
+    cap: float
+
+
+@vectorized
+def differentiate(loss: Loss, decisions: np.ndarray, slope: np.ndarray, curvature: np.ndarray) -> float:
+    """Write each row's two derivatives by its decision value, and return a close lower bound on the loss."""
+    sign, weight, knee = loss.sign, loss.weight, loss.knee
+    bound = 0.0
+    if loss.logistic:
+        for i in range(len(sign)):
+            wrong = 1.0 / (1.0 + np.exp(min(sign[i] * decisions[i], 200.0)))
+            slope[i] = -sign[i] * weight[i] * wrong
+            curvature[i] = weight[i] * wrong * (1.0 - wrong)
+            bound += weight[i] * wrong
+    else:
+        for i in range(len(sign)):
+            shortfall = knee[i] - sign[i] * decisions[i]
+            free = loss.stiffness * shortfall
+            pull = weight[i] * min(max(free, 0.0), loss.cap)
+            slope[i] = -sign[i] * pull
+            curvature[i] = weight[i] * loss.stiffness * ((free > 0.0) & (free < loss.cap))
+            bound += 0.5 * pull * shortfall
+    return bound
+
+
+@vectorized
+def keeps_its_shape(loss: Loss, decisions: np.ndarray, change: np.ndarray) -> bool:
+    """Say whether the quadratic model of the loss at `decisions` still holds after `change`."""
+    for i in range(len(decisions)):
+        if loss.logistic:
+            if abs(change[i]) > 0.1 + 0.01 * abs(decisions[i]):
+                return False
+        else:
+            before = loss.stiffness * (loss.knee[i] - loss.sign[i] * decisions[i])
+            after = before - loss.stiffness * loss.sign[i] * change[i]
+            if (before > 0.0) != (after > 0.0) or (before < loss.cap) != (after < loss.cap):
+                return False
+    return True
+
+
+@vectorized
+def line_search(
+    loss: Loss,
+    decisions: np.ndarray,
+    change: np.ndarray,
+    slope: np.ndarray,
+    descent: float,
+    penalty_curvature: float,
+    longest: float,
+) -> float:
+    """Return the step in (0, longest] along `change` that minimises the objective.
+
+    At step 0 the rows have the derivatives `slope` and the objective falls at the rate `descent`.
+    The penalty is a parabola along the line.
+    """
+    rows = len(decisions)
+    moved, new_slope, curvature = np.empty(rows), np.empty(rows), np.empty(rows)
+    low, high, step = 0.0, np.inf, 1.0
+    for _ in range(LINE_EVALUATIONS):
+        for i in range(rows):
+            moved[i] = decisions[i] + step * change[i]
+        differentiate(loss, moved, new_slope, curvature)
+        rise, second = step * penalty_curvature, penalty_curvature
+        for i in range(rows):
+            rise += (new_slope[i] - slope[i]) * change[i]
+            second += curvature[i] * change[i] * change[i]
+        first = rise - descent
+        if abs(first) <= LINE_TOLERANCE * descent or (first < 0.0 and step == longest):
+            break
+        if first < 0.0:
+            low = step
+        else:
+            high = step
+        step = min(step - first / second, longest, 100.0 * step)
+        if not low < step < high:
+            step = 0.5 * (low + high)
+    return step
