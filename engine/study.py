@@ -1,8 +1,11 @@
 """The frozen description of an analysis. The window and the command line both build one."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from engine.data.spec import DataSpec
+
+Design = Literal["k-fold", "blocks", "leave-one-out", "leave-one-group-out", "draws"]
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,16 @@ class Preprocessing:
 
 @dataclass(frozen=True)
 class Validation:
+    design: Design = "k-fold"  # a fold column in the data overrides it
     folds: int = 5
+    repeats: int = 1  # of shuffled folds
+    draws: int = 10
+    draw_train: int = 0  # rows of each object in a draw; 0: all that the test rows leave of the smallest object
+    draw_test: int = 0  # 0: a fifth of the smallest object
     seed: int = 0
     metric: str | None = None  # None: the task's default
+    over_targets: Literal["mean", "median"] = "mean"
+    choice: Literal["best", "one-se"] = "best"
     nested: bool = True
 
 

@@ -1,0 +1,186 @@
+"""Cross-validate one model: the curve and the refit first, then the score that the choice of strength cannot flatter."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.solvers.stop import Stop
+from engine.study import ModelSpec, Preprocessing, Validation
+from engine.validation.fit import Fit
+from engine.validation.held_out import Kept, gather, keep, kept_outputs
+from engine.validation.job import Job, plan_job
+from engine.validation.pool import run_all
+from engine.validation.result import Curve, ModelResult, Score
+from engine.validation.scoring import at_points, choose, evidence, evidence_from_outputs, fold_scores
+from engine.validation.setup import prepare
+from engine.validation.splits import Split
+
+SECONDS_BETWEEN_CURVES = 0.1
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str  # "fold", then "inner fit"
+    done: int
+    total: int
+    result: ModelResult | None
+
+    @property
+    def fraction(self) -> float:
+        """Of the whole analysis, in which nesting takes about twice as long as the curve."""
+        share = self.done / self.total
+        if self.stage != "fold":
+            return (1 + 2 * share) / 3
+        return share / 3 if self.result is None or self.result.job.nests else share
+
+
+Report = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class OuterFold:
+    train: np.ndarray  # (points,) scores
+    evidence: np.ndarray
+    converged: np.ndarray
+    kept: Kept
+
+
+def analyse(dataset: Dataset, spec: ModelSpec, preprocessing: Preprocessing, validation: Validation) -> ModelResult:
+    return run_job(plan_job(prepare(dataset, preprocessing, validation), spec), Stop())
+
+
+def run_job(job: Job, stop: Stop, report: Report = lambda progress: None) -> ModelResult:
+    started = time.perf_counter()
+    result, folds = _curve(job, stop, report)
+    curve_done = time.perf_counter()
+    result = replace(result, seconds={"curve": curve_done - started})
+    report(Progress("fold", len(folds), len(folds), result))
+    if job.setup.dataset.test is not None:
+        score = _test_score(result)
+    elif job.setup.validation.nested:
+        score = _nested_score(result, folds, stop, report)
+    else:
+        return result
+    return replace(result, score=score, seconds={**result.seconds, "nested": time.perf_counter() - curve_done})
+
+
+def refit(job: Job, stop: Stop) -> Fit:
+    dataset = job.setup.dataset
+    return job.fit(*job.setup.training, dataset.y[dataset.training_rows], stop)
+
+
+def _curve(job: Job, stop: Stop, report: Report) -> tuple[ModelResult, list[OuterFold]]:
+    outer = job.setup.plan.outer
+    tasks: list[Callable[[], Fit | OuterFold]] = [partial(refit, job, stop)]
+    tasks += [partial(_outer_fold, job, split, stop) for split in outer]
+    whole, done, result, drawn = None, {}, None, 0.0
+    for position, outcome in run_all(tasks, stop, job.at_once):
+        if isinstance(outcome, Fit):
+            whole = outcome
+            continue
+        done[position - 1] = outcome
+        if len(done) < len(outer):
+            if time.perf_counter() - drawn > SECONDS_BETWEEN_CURVES:
+                result, drawn = _partial_result(job, done), time.perf_counter()
+            report(Progress("fold", len(done), len(outer), result))
+    assert whole is not None
+    folds = [done[fold] for fold in range(len(outer))]
+    result = _summarize(job, dict(enumerate(folds)), whole.converged)
+    return replace(result, refit=whole, held_out=gather(outer, [fold.kept for fold in folds])), folds
+
+
+def _partial_result(job: Job, done: dict[int, OuterFold]) -> ModelResult | None:
+    # Pooled scores of a few small folds say nothing yet, and some are undefined.
+    return None if job.setup.pooled else _summarize(job, done, np.ones(len(job.grid), dtype=bool))
+
+
+def _summarize(job: Job, folds: dict[int, OuterFold], usable: np.ndarray) -> ModelResult:
+    setup = job.setup
+    tests = [setup.plan.outer[fold].test for fold in folds]
+    scores = fold_scores(setup, [fold.evidence for fold in folds.values()], tests, setup.pooled)
+    usable = usable & np.all([fold.converged for fold in folds.values()], axis=0)
+    curve = Curve(np.array([fold.train for fold in folds.values()]), setup.over_targets(scores), usable)
+    shared = choose(setup, scores, usable, len(job.grid.strengths), per_target=False)
+    chosen = choose(setup, scores, usable, len(job.grid.strengths), True) if job.spec.per_target else shared
+    return ModelResult(job, curve, int(shared[0]), chosen)
+
+
+def _outer_fold(job: Job, split: Split, stop: Stop) -> OuterFold:
+    setup, metric, y = job.setup, job.setup.metric, job.setup.dataset.y
+    preprocessor, x = setup.learn(split.train)
+    y_train, y_test = y[split.train], y[split.test]
+    fit = job.fit(preprocessor, x, y_train, stop)
+    stop.check()
+    train = evidence(metric, fit, x, y_train, pooled=False)
+    train = metric.score(train, y_train) if metric.from_errors else train
+    stop.check()
+    x_test = preprocessor.apply(setup.dataset.x, split.test)
+    outputs = kept_outputs(job, first=0)
+    if fit.classes:
+        # Class scores are computed once, for the metric and for the plots.
+        parts = [
+            (evidence_from_outputs(metric, [block], y_test, setup.pooled), keep([block], outputs, labels=True))
+            for block in fit.along(x_test, fit.classes)
+        ]
+        held_out, kept = np.concatenate([part[0] for part in parts]), Kept.join([part[1] for part in parts])
+    else:
+        held_out = evidence(metric, fit, x_test, y_test, setup.pooled)
+        kept = keep(fit.along(x_test, outputs.stop, outputs), outputs, labels=False)
+    return OuterFold(setup.over_targets(train), held_out, fit.converged, kept)
+
+
+def _inner_fit(job: Job, uses: list[tuple[Split, bool]], stop: Stop) -> tuple[list[np.ndarray], np.ndarray]:
+    """Fit the training rows that these splits share, and return evidence from each split's test rows."""
+    setup, dataset, train = job.setup, job.setup.dataset, uses[0][0].train
+    fit = job.fit(*setup.learn(train), dataset.y[train], stop)
+    stop.check()
+    return [
+        evidence(setup.metric, fit, fit.preprocessor.apply(dataset.x, split.test), dataset.y[split.test], pooled)
+        for split, pooled in uses
+    ], fit.converged
+
+
+def _nested_score(result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report) -> Score:
+    job, setup = result.job, result.job.setup
+    points = _inner_choices(result, folds, stop, report) if job.nests else np.tile(result.chosen, (len(folds), 1))
+    evidences = [at_points(fold.evidence, chosen) for fold, chosen in zip(folds, points, strict=True)]
+    scores = fold_scores(setup, evidences, [split.test for split in setup.plan.outer], setup.pooled)[:, 0]
+    return Score("nested", setup.over_targets(scores), scores.mean(axis=0), points)
+
+
+def _inner_choices(result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report) -> np.ndarray:
+    job, setup, inner = result.job, result.job.setup, result.job.setup.plan.inner
+    pooled = [setup.must_pool(splits) for splits in inner]
+    sharing: dict[int, list[tuple[int, Split]]] = defaultdict(list)
+    for fold, splits in enumerate(inner):
+        for split in splits:
+            sharing[id(split.train)].append((fold, split))
+    users = list(sharing.values())
+    tasks = [partial(_inner_fit, job, [(split, pooled[fold]) for fold, split in uses], stop) for uses in users]
+    found: list[dict[Split, np.ndarray]] = [{} for _ in inner]
+    usable = [fold.converged for fold in folds]
+    points = np.empty((len(inner), len(result.chosen)), dtype=np.intp)
+    for done, (position, (evidences, converged)) in enumerate(run_all(tasks, stop, job.at_once), start=1):
+        for (fold, split), each in zip(users[position], evidences, strict=True):
+            found[fold][split], usable[fold] = each, usable[fold] & converged
+            if len(found[fold]) == len(inner[fold]):
+                in_order = [found[fold].pop(own) for own in inner[fold]]
+                scores = fold_scores(setup, in_order, [own.test for own in inner[fold]], pooled[fold])
+                points[fold] = choose(setup, scores, usable[fold], len(job.grid.strengths), job.spec.per_target)
+        report(Progress("inner fit", done, len(tasks), result))
+    return points
+
+
+def _test_score(result: ModelResult) -> Score:
+    setup, fit = result.job.setup, result.refit
+    assert fit is not None and setup.dataset.test is not None
+    rows = np.flatnonzero(setup.dataset.test)
+    outputs = fit.outputs_at(fit.preprocessor.apply(setup.dataset.x, rows), result.chosen)
+    held_out = evidence_from_outputs(setup.metric, [outputs[None]], setup.dataset.y[rows], pooled=True)
+    scores = fold_scores(setup, [held_out], [rows], pooled=True)[:, 0]
+    return Score("test", setup.over_targets(scores), scores[0], result.chosen[None])

@@ -1,0 +1,79 @@
+"""Held-out predictions for the plots. Few targets are kept; the others are rebuilt when a plot asks for them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from engine.solvers.path import ALL
+from engine.solvers.stop import Stop
+from engine.validation.job import Job
+from engine.validation.pool import run_all
+from engine.validation.result import HeldOut, ModelResult
+from engine.validation.splits import Split
+
+KEPT_VALUES = 4_000_000
+KEPT_TARGETS = 4
+
+
+@dataclass(frozen=True)
+class Kept:
+    """One fold's share of a HeldOut."""
+
+    labels: np.ndarray | None
+    outputs: np.ndarray  # (points, rows, kept outputs)
+
+    @staticmethod
+    def join(parts: list["Kept"], axis: int = 0) -> "Kept":
+        labels = [part.labels for part in parts if part.labels is not None]
+        return Kept(np.concatenate(labels, axis) if labels else None, np.concatenate([p.outputs for p in parts], axis))
+
+
+def kept_outputs(job: Job, first: int) -> slice:
+    dataset = job.setup.dataset
+    room = KEPT_VALUES // (len(job.grid) * sum(len(split.test) for split in job.setup.plan.outer))
+    count = max(1, min(room, len(dataset.classes) or KEPT_TARGETS))
+    return slice(first, min(first + count, len(dataset.classes or dataset.targets)))
+
+
+def keep(blocks: Iterable[np.ndarray], outputs: slice, labels: bool) -> Kept:
+    """Blocks hold the scores of all classes, or else the predictions of just the targets to keep."""
+    if labels:
+        return Kept.join([Kept(block.argmax(axis=2).astype(np.int16), block[:, :, outputs].copy()) for block in blocks])
+    return Kept(None, np.concatenate(list(blocks)))
+
+
+def gather(outer: list[Split], folds: list[Kept], first: int = 0) -> HeldOut:
+    whole = Kept.join(folds, axis=1)
+    return HeldOut(
+        np.concatenate([split.test for split in outer]),
+        np.repeat(np.arange(len(outer)), [len(split.test) for split in outer]),
+        whole.labels,
+        {first + index: whole.outputs[:, :, index] for index in range(whole.outputs.shape[2])},
+    )
+
+
+def held_out_output(result: ModelResult, output: int, stop: Stop) -> np.ndarray:
+    """Return (points, held-out rows) for one target or class, refitting the folds if it was not kept."""
+    job, held_out = result.job, result.held_out
+    assert held_out is not None
+    if (known := held_out.outputs.get(output)) is not None:
+        return known
+    outer, outputs = job.setup.plan.outer, kept_outputs(job, first=output)
+    folds = dict(run_all([partial(_rebuild, job, split, outputs, stop) for split in outer], stop, job.at_once))
+    rebuilt = gather(outer, [folds[fold] for fold in range(len(outer))], first=output).outputs
+    for older in list(held_out.outputs)[: -3 * len(rebuilt)]:
+        held_out.outputs.pop(older, None)
+    held_out.outputs.update(rebuilt)
+    return rebuilt[output]
+
+
+def _rebuild(job: Job, split: Split, outputs: slice, stop: Stop) -> Kept:
+    dataset = job.setup.dataset
+    y, wanted = dataset.y[split.train], outputs
+    if "separate-targets" in job.model.traits:
+        y, wanted = np.ascontiguousarray(y[:, outputs]), ALL
+    fit = job.fit(*job.setup.learn(split.train), y, stop)
+    x = fit.preprocessor.apply(dataset.x, split.test)
+    return keep(fit.along(x, fit.classes or outputs.stop - outputs.start, wanted), outputs, labels=bool(fit.classes))

@@ -1,0 +1,151 @@
+"""One model on one Setup: its grid, its forecast cost, and the fit of one training set."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import psutil
+
+from engine.errors import Refusal
+from engine.models.catalogue import MODELS
+from engine.models.declaration import Model, Parameter, Problem, Size
+from engine.solvers.stop import Stop
+from engine.study import ModelSpec
+from engine.validation.fit import Fit, OneClassPath
+from engine.validation.pool import thread_count
+from engine.validation.preprocessing import Preprocessor
+from engine.validation.setup import Setup
+
+MOST_GRID_VALUES = 1000
+TYPICAL_POINTS = 40
+GIGABYTE = 1e9
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Points run through the strengths, strongest penalty first, for each value of the second parameter in turn."""
+
+    model: Model
+    strengths: np.ndarray
+    seconds: np.ndarray  # empty where there is no second parameter
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return max(1, len(self.seconds)), len(self.strengths)
+
+    def __len__(self) -> int:
+        return math.prod(self.shape)
+
+    def place(self, point: int) -> tuple[int, int]:
+        """Return the positions of the second parameter and of the strength."""
+        return divmod(int(point), len(self.strengths))
+
+    def point(self, second: int, strength: int) -> int:
+        return second * len(self.strengths) + strength
+
+    def values(self, point: int) -> dict[str, float]:
+        second, strength = self.place(point)
+        values: dict[str, float] = {}
+        if (parameter := self.model.strength) is not None:
+            values[parameter.name] = (int if parameter.scale == "count" else float)(self.strengths[strength])
+        if self.model.second is not None and len(self.seconds):
+            values[self.model.second.name] = float(self.seconds[second])
+        return values
+
+    def describe(self, point: int) -> str:
+        return ", ".join(f"{name.replace('l1_', 'L1 ')} = {value:.3g}" for name, value in self.values(point).items())
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    setup: Setup
+    spec: ModelSpec
+    grid: Grid
+    options: dict[str, str]
+    at_once: int  # fits that memory allows side by side
+    seconds_per_fit: float
+
+    @property
+    def model(self) -> Model:
+        return self.grid.model
+
+    @property
+    def nests(self) -> bool:
+        """Whether inner folds are needed: a test set scores the model instead, and one point leaves no choice."""
+        return self.setup.validation.nested and self.setup.dataset.test is None and len(self.grid) > 1
+
+    @property
+    def forecast_seconds(self) -> float:
+        plan = self.setup.plan
+        inner = 0 if not self.nests else len(plan.outer) * (2 if len(plan.outer) <= 5 else 4)
+        return self.seconds_per_fit * (1 + len(plan.outer) + inner) / self.at_once
+
+    def fit(self, preprocessor: Preprocessor, x: np.ndarray, y: np.ndarray, stop: Stop) -> Fit:
+        problem, present = _problem(x, y, self.options)
+        classes = len(self.setup.dataset.classes)
+        if problem.classes == 1:
+            return Fit(preprocessor, [OneClassPath(len(self.grid.strengths))] * self.grid.shape[0], present, classes)
+        seconds = self.grid.seconds.tolist() or [None]
+        paths = [self.model.fit(problem, self.grid.strengths, second, stop) for second in seconds]
+        return Fit(preprocessor, paths, present, classes)
+
+
+def plan_job(setup: Setup, spec: ModelSpec) -> Job:
+    """Check that the model suits the data and fits in memory, and find its grid."""
+    dataset, model = setup.dataset, MODELS[spec.model]
+    if dataset.task not in model.tasks:
+        raise Refusal(f"{model.label} predicts {model.tasks[0]}, but “{dataset.targets[0]}” is read as {dataset.task}.")
+    options = {option.name: dict(spec.options).get(option.name, option.choices[0]) for option in model.options}
+    rows, features = len(dataset.training_rows), setup.preprocessing.pca or len(dataset.features)
+    outputs = len(dataset.classes or dataset.targets)
+    # Default grids read the data, which a job that is too large should be spared.
+    _fits_at_once(model, Size(rows, features, outputs, len(spec.grid) or TYPICAL_POINTS), options)
+    problem, _ = _problem(setup.training[1], dataset.y[dataset.training_rows], options)
+    strengths, seconds = np.zeros(1), np.zeros(0)
+    if model.strength is not None:
+        strengths = _values(model.strength, spec.grid, problem)
+        strengths = strengths[::-1].copy() if model.strength.penalty_grows else strengths
+    if model.second is not None and len(model.second.default(problem)):
+        seconds = _values(model.second, spec.second, problem)
+    grid, size = Grid(model, strengths, seconds), Size(rows, features, outputs, len(strengths))
+    seconds_per_fit = model.cost(size, options).seconds * grid.shape[0]
+    return Job(setup, spec, grid, options, _fits_at_once(model, size, options), seconds_per_fit)
+
+
+def check_values(parameter: Parameter, values: tuple[float, ...]) -> None:
+    if len(values) > MOST_GRID_VALUES:
+        raise Refusal(f"{parameter.name} has {len(values):,} values, and the limit is {MOST_GRID_VALUES:,}.")
+    zero_allowed = parameter.scale == "linear"
+    for value in values:
+        if not (math.isfinite(value) and 0 <= value <= parameter.maximum and (value > 0 or zero_allowed)):
+            allowed = f"between 0 and {parameter.maximum:g}" if zero_allowed else "a finite number above 0"
+            raise Refusal(f"{parameter.name} must be {allowed}, not {value:g}.")
+        if parameter.scale == "count" and value != int(value):
+            raise Refusal(f"{parameter.name} must be a whole number, not {value:g}.")
+
+
+def _values(parameter: Parameter, given: tuple[float, ...], problem: Problem) -> np.ndarray:
+    check_values(parameter, given)
+    return np.unique(np.asarray(given or parameter.default(problem), dtype=float))
+
+
+def _problem(x: np.ndarray, y: np.ndarray, options: dict[str, str]) -> tuple[Problem, np.ndarray]:
+    """Return the problem, and the classes that its codes stand for."""
+    if y.ndim == 2:
+        return Problem(x, y, 0, options), np.zeros(0, dtype=np.intp)
+    present, codes = np.unique(y, return_inverse=True)
+    return Problem(x, codes, len(present), options), present
+
+
+def _fits_at_once(model: Model, size: Size, options: dict[str, str]) -> int:
+    needed = model.cost(size, options).bytes + 8 * size.rows * (size.features + size.outputs)
+    free = psutil.virtual_memory().available
+    if needed > free:
+        advice = (
+            "Keep fewer rows, or use a linear model" if "kernel" in model.traits else "Use fewer features or targets"
+        )
+        raise Refusal(
+            f"{model.label} on {size.rows:,} rows and {size.features:,} features needs about "
+            f"{needed / GIGABYTE:,.1f} GB of memory, and {free / GIGABYTE:,.1f} GB is free. {advice}."
+        )
+    return max(1, min(thread_count(), int(0.8 * free / needed)))

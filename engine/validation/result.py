@@ -1,0 +1,71 @@
+"""What is known about one model. It fills in as the analysis goes on."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.validation.fit import Fit
+from engine.validation.job import Job
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Scores at every point of the grid, over the folds finished so far."""
+
+    train: np.ndarray  # (folds, points)
+    validation: np.ndarray  # (folds, points); one row where predictions are pooled
+    converged: np.ndarray  # (points,)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Each outer fold's predictions for its own test rows, at every point of the grid."""
+
+    rows: np.ndarray  # of the Dataset, fold after fold
+    folds: np.ndarray  # (rows,)
+    labels: np.ndarray | None  # (points, rows) predicted classes
+    # (points, rows) for a target, or a class's score. The first few are kept, and the rest added on demand.
+    outputs: dict[int, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """From rows that had no say in the strength."""
+
+    kind: str  # "nested" or "test"
+    folds: np.ndarray  # (folds,); one value where pooled, or from a test set
+    by_target: np.ndarray  # (targets,)
+    points: np.ndarray  # (outer folds, targets): what each fold chose
+
+    @property
+    def mean(self) -> float:
+        return float(self.folds.mean())
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation over folds."""
+        return float(self.folds.std(ddof=1)) if len(self.folds) > 1 else None
+
+    def __str__(self) -> str:
+        if self.spread is None:
+            return format_score(self.mean)
+        return f"{format_score(self.mean)} ± {format_score(self.spread)}"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelResult:
+    job: Job
+    curve: Curve
+    best: int  # the one point that suits all targets best
+    chosen: np.ndarray  # (targets,): `best`, or each target's own
+    refit: Fit | None = None  # on all training rows; this and `held_out` come with the finished curve
+    held_out: HeldOut | None = None
+    score: Score | None = None
+    seconds: dict[str, float] = field(default_factory=dict)
+
+
+def format_score(value: float) -> str:
+    size = abs(value)
+    if size >= 1e6 or 0 < size < 5e-4:
+        return f"{value:.2e}"
+    return f"{value:.3f}" if size < 10 else f"{value:,.1f}" if size < 1000 else f"{value:,.0f}"

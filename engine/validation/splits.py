@@ -1,0 +1,221 @@
+"""Which rows train and which rows score, for the outer folds and the inner ones that choose the strength."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+
+from engine.data.dataset import Dataset, Labels
+from engine.errors import Refusal
+from engine.study import Validation
+
+INNER_FOLDS = 5
+SHARED_INNER_FOLDS = range(3, 11)
+MOST_FOLDS = 2000
+
+# Grouped folds may lack a rare class. Predictions are then pooled, so scikit-learn's warning tells nothing.
+warnings.filterwarnings("ignore", "The least populated class", UserWarning)
+warnings.filterwarnings("ignore", "The number of unique classes is greater", UserWarning)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Rows of the Dataset. Splits that hold the same `train` object share one fit."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    description: str
+    outer: list[Split]
+    inner_of: Callable[[int], list[Split]]
+
+    @cached_property
+    def inner(self) -> list[list[Split]]:
+        return [self.inner_of(fold) for fold in range(len(self.outer))]
+
+
+Dealer = Callable[[np.ndarray, int], np.ndarray]  # (rows, most folds) -> each row's fold
+
+
+def plan_splits(dataset: Dataset, validation: Validation) -> Plan:
+    rows, groups = dataset.training_rows, dataset.groups
+    if not 0 <= validation.seed < 2**31:
+        raise Refusal(f"The seed must be between 0 and {2**31 - 1}.")
+    if len(rows) < 3:
+        raise Refusal(f"Cross-validation needs at least 3 training rows, and there are {len(rows)}.")
+    shuffled = _shuffled(dataset, groups, validation.seed)
+    if dataset.folds is not None:
+        return _leave_each_out(dataset, dataset.folds, validation.seed, "{} folds from “{}”")
+    match validation.design:
+        case "leave-one-group-out":
+            if groups is None:
+                raise Refusal("Leaving one group out needs groups. Choose the variable that holds them.")
+            return _leave_each_out(dataset, groups, validation.seed, "leave one “{1}” out ({0} folds)")
+        case "leave-one-out":
+            if groups is not None:
+                raise Refusal(
+                    f"Leaving out single rows would split the groups of “{groups.name}”. Leave one group out."
+                )
+            return _partitions("leave one out", rows, [np.arange(len(rows))], shuffled)
+        case "draws":
+            return _draws(dataset, validation)
+        case "blocks":
+            _check_counts(dataset, validation.folds, stratified=False)
+            contiguous = _contiguous(groups)
+            description = f"{validation.folds} contiguous blocks{_kept_together(groups)}"
+            return _partitions(description, rows, [contiguous(rows, validation.folds)], contiguous)
+    _check_counts(dataset, validation.folds, stratified=bool(dataset.classes))
+    if not 1 <= validation.repeats <= MOST_FOLDS // validation.folds:
+        raise Refusal(f"The repeats must be between 1 and {MOST_FOLDS // validation.folds}.")
+    deals = [
+        _shuffled(dataset, groups, validation.seed + repeat)(rows, validation.folds)
+        for repeat in range(validation.repeats)
+    ]
+    description = f"{validation.folds} {'stratified' if dataset.classes else 'shuffled'} folds{_kept_together(groups)}"
+    if validation.repeats > 1:
+        description += f", repeated {validation.repeats} times"
+    return _partitions(description, rows, deals, shuffled)
+
+
+def _kept_together(groups: Labels | None) -> str:
+    return "" if groups is None else f" that keep each “{groups.name}” together"
+
+
+def _check_counts(dataset: Dataset, folds: int, stratified: bool) -> None:
+    rows = dataset.training_rows
+    if folds < 2:
+        raise Refusal("Cross-validation needs at least 2 folds.")
+    if len(rows) < folds:
+        raise Refusal(f"There are {len(rows)} training rows, fewer than the {folds} folds. Use fewer folds.")
+    if dataset.groups is not None and (count := len(np.unique(dataset.groups.codes[rows]))) < folds:
+        raise Refusal(
+            f"“{dataset.groups.name}” has {count} group{'s' * (count != 1)}, fewer than the {folds} folds. "
+            "Use fewer folds, or other groups."
+        )
+    if not stratified:
+        return
+    counts = np.bincount(dataset.y[rows])
+    rarest = np.where(counts > 0, counts, len(rows)).argmin()
+    if counts[rarest] < folds:
+        raise Refusal(
+            f"The class “{dataset.classes[rarest]}” of “{dataset.targets[0]}” has {counts[rarest]} "
+            f"row{'s' * int(counts[rarest] != 1)}, fewer than the {folds} folds. Use fewer folds, or leave it out."
+        )
+
+
+def _deal(splitter: KFold, rows: np.ndarray, strata: np.ndarray | None, groups: np.ndarray | None) -> np.ndarray:
+    folds = np.empty(len(rows), dtype=np.intp)
+    for fold, (_, test) in enumerate(splitter.split(rows, strata, groups)):
+        folds[test] = fold
+    return folds
+
+
+def _shuffled(dataset: Dataset, groups: Labels | None, seed: int, strata: np.ndarray | None = None) -> Dealer:
+    if strata is None and dataset.classes:
+        strata = dataset.y
+
+    def deal(rows: np.ndarray, most: int) -> np.ndarray:
+        codes = None if groups is None else groups.codes[rows]
+        count = min(most, len(rows if codes is None else np.unique(codes)))
+        if count < 2:
+            return np.zeros(len(rows), dtype=np.intp)
+        labels = None if strata is None or np.bincount(strata[rows]).max() < count else strata[rows]
+        if codes is None:
+            kind = KFold if labels is None else StratifiedKFold
+        else:
+            kind = GroupKFold if labels is None else StratifiedGroupKFold
+        return _deal(kind(count, shuffle=True, random_state=seed), rows, labels, codes)
+
+    return deal
+
+
+def _contiguous(groups: Labels | None) -> Dealer:
+    def deal(rows: np.ndarray, most: int) -> np.ndarray:
+        units = rows if groups is None else groups.codes[rows]
+        _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+        if len(first) < 2:
+            return np.zeros(len(rows), dtype=np.intp)
+        order_in_file = first.argsort().argsort()
+        return _deal(KFold(min(most, len(first))), first, None, None)[order_in_file[unit]]
+
+    return deal
+
+
+def _leave_each_out(dataset: Dataset, labels: Labels, seed: int, description: str) -> Plan:
+    rows = dataset.training_rows
+    count = len(np.unique(labels.codes[rows]))
+    if count < 2:
+        raise Refusal(f"“{labels.name}” has one value among the training rows, so it gives no folds.")
+    # With two folds, a training set holds one value, and only the groups (if they are finer) can divide it.
+    inner_groups = labels if count > 2 else dataset.groups
+    deal = _shuffled(dataset, inner_groups, seed)
+    return _partitions(description.format(count, labels.name), rows, [labels.codes[rows]], deal)
+
+
+def _splits(rows: np.ndarray, folds: np.ndarray) -> list[Split]:
+    return [Split(rows[folds != fold], rows[folds == fold]) for fold in np.unique(folds)]
+
+
+def _inner_splits(train: np.ndarray, deal: Dealer) -> list[Split]:
+    splits = _splits(train, deal(train, INNER_FOLDS))
+    if len(splits) < 2:
+        raise Refusal(
+            "A training set holds a single group, so no inner folds can choose the strength. "
+            "Use at least three groups, or turn the nested score off."
+        )
+    return splits
+
+
+def _partitions(description: str, rows: np.ndarray, deals: list[np.ndarray], deal_inner: Dealer) -> Plan:
+    """Outer folds from each deal. For a modest number of folds the inner folds are the other outer ones."""
+    places = [(repeat, fold) for repeat, folds in enumerate(deals) for fold in np.unique(folds)]
+    if len(places) > MOST_FOLDS:
+        raise Refusal(f"This design has {len(places):,} folds, and the limit is {MOST_FOLDS:,}. Use k folds instead.")
+    rows = rows.astype(np.int32)
+    outer = [split for folds in deals for split in _splits(rows, folds)]
+
+    @cache
+    def without(repeat: int, first: int, second: int) -> np.ndarray:
+        return rows[(deals[repeat] != first) & (deals[repeat] != second)]
+
+    def inner_of(index: int) -> list[Split]:
+        repeat, fold = places[index]
+        others = [(other, split) for (same, other), split in zip(places, outer, strict=True) if same == repeat]
+        if len(others) not in SHARED_INNER_FOLDS:
+            return _inner_splits(outer[index].train, deal_inner)
+        return [Split(without(repeat, *sorted((fold, other))), split.test) for other, split in others if other != fold]
+
+    return Plan(description, outer, inner_of)
+
+
+def _draws(dataset: Dataset, validation: Validation) -> Plan:
+    """Random draws with a set number of training and test rows from every object."""
+    if dataset.groups is not None:
+        name, objects = dataset.groups.name, dataset.groups.codes
+    elif dataset.classes:
+        name, objects = dataset.targets[0], dataset.y
+    else:
+        raise Refusal("Draws take rows from every object. Choose the variable that names the objects as the groups.")
+    if not 2 <= validation.draws <= MOST_FOLDS:
+        raise Refusal(f"The number of draws must be between 2 and {MOST_FOLDS}.")
+    rows = dataset.training_rows
+    members = [rows[objects[rows] == code] for code in np.unique(objects[rows])]
+    fewest = min(map(len, members))
+    test = validation.draw_test or max(1, fewest // 5)
+    train = validation.draw_train or fewest - test
+    if min(train, test) < 1 or train + test > fewest:
+        raise Refusal(f"The smallest “{name}” has {fewest} rows, too few for {train} training and {test} test rows.")
+    generator = np.random.default_rng(validation.seed)
+    outer = []
+    for _ in range(validation.draws):
+        drawn = np.array([generator.permutation(own)[: train + test] for own in members])
+        outer.append(Split(np.sort(drawn[:, :train], axis=None), np.sort(drawn[:, train:], axis=None)))
+    deal = _shuffled(dataset, None, validation.seed, strata=objects)
+    description = f"{validation.draws} draws of {train} training and {test} test rows from each “{name}”"
+    return Plan(description, outer, lambda index: _inner_splits(outer[index].train, deal))
