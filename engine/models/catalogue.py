@@ -2,5 +2,6 @@
 
 from engine.models.declaration import Model
 from engine.models.linear_classifiers import SVM_L2
+from engine.models.ridge import OLS, RIDGE
 
-MODELS: dict[str, Model] = {model.name: model for model in (SVM_L2,)}
+MODELS: dict[str, Model] = {model.name: model for model in (SVM_L2, OLS, RIDGE)}

@@ -1,0 +1,141 @@
+"""Ridge regression: ‖Y − XW − b‖² + α‖W‖² at every α, from one factorization.
+
+X is (rows, features) and centred, and Y is (rows, targets).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.solvers import lapack
+from engine.solvers.least_squares import row_space_triangle, truncated_svd
+from engine.solvers.path import ALL, Path, blocks
+from engine.solvers.shifted import Diagonal, Reduction, reduce
+from engine.solvers.stop import Stop
+
+GRAM_CONDITION = 1e8  # up to here a Gram matrix leaves eight digits
+SPECTRUM_SAMPLE = 256
+
+
+@dataclass
+class ShiftedPath(Path):
+    """Predicts design(x)·z + mean, where (A + αI) z = b. Each z is rebuilt on demand, so many targets stay small."""
+
+    x: np.ndarray
+    y_mean: np.ndarray
+    y_squares: np.ndarray  # (targets,), about the mean
+    alphas: np.ndarray
+    reduction: Reduction
+    sides: np.ndarray  # b (targets, size), rotated
+    dual: bool  # whether z has an entry for each training row, or for each feature
+    converged: np.ndarray
+    stop: Stop  # ends scoring only: predictions outlive the request that made the path
+
+    def design(self, x: np.ndarray) -> np.ndarray:
+        return x @ self.x.T if self.dual else x
+
+    def coefficients(self, points: slice, outputs: slice) -> np.ndarray:
+        """Return z in the design's own coordinates, shaped (points · outputs, size)."""
+        solutions = self.reduction.solve(self.sides[outputs], self.alphas[points])
+        return self.reduction.rotate_back(solutions.reshape(len(solutions) * solutions.shape[1], -1))
+
+    def predict_few(self, x: np.ndarray, points: slice, outputs: slice) -> np.ndarray:
+        """Return (points · outputs, rows) without the mean, by the order that suits fewer solutions than rows."""
+        coefficients = self.coefficients(points, outputs)
+        return (coefficients @ self.x if self.dual else coefficients) @ x.T
+
+    def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:
+        alphas, sides = self.alphas[points], self.sides[outputs]
+        if len(alphas) * len(sides) < len(x):
+            values = self.predict_few(x, points, outputs).reshape(len(alphas), len(sides), len(x))
+        else:
+            values = self.reduction.apply(self.reduction.rotate(self.design(x)), sides, alphas)
+        values += self.y_mean[outputs, None]
+        return values.transpose(0, 2, 1)
+
+    def weights(self, point: int, outputs: slice = ALL) -> tuple[np.ndarray, np.ndarray] | None:
+        coefficients = self.coefficients(slice(point, point + 1 or None), outputs)
+        return coefficients @ self.x if self.dual else coefficients, self.y_mean[outputs]
+
+    def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        if x is self.x:
+            return self._training_errors()
+        if len(self.alphas) * len(self.sides) < min(len(x), self.sides.shape[1]):
+            return super().squared_errors(x, y)
+        sums = np.zeros((len(self.alphas), len(self.sides)))
+        for rows in blocks(len(x), max(self.sides.shape)):
+            self.stop.check()
+            design = self.reduction.rotate(self.design(x[rows]))
+            sums += self.reduction.squared_errors(design, y[rows] - self.y_mean, self.sides, self.alphas, self.stop)
+        return sums
+
+    def _training_errors(self) -> np.ndarray:
+        with_sides, squares = self.reduction.products(self.sides, self.alphas)
+        alphas = self.alphas[:, None]
+        if self.dual:
+            return alphas**2 * squares  # the residuals are αz
+        return np.maximum(self.y_squares - with_sides - alphas * squares, 0)
+
+
+def centre_targets(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the centred targets and their means."""
+    mean = y.mean(axis=0)
+    return y - mean, mean
+
+
+def ridge_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, stop: Stop) -> ShiftedPath:
+    """Work on the smaller Gram matrix where that keeps enough digits, and otherwise on the SVD of X."""
+    y, y_mean = centre_targets(y)
+    dual = x.shape[1] >= len(x)
+    matrix = lapack.gram(x, dual, stop)
+    trace = matrix.trace()
+    if dual:
+        # Centring leaves a null direction that Y has no part in. Filling it changes only the condition number.
+        matrix += trace / len(x) ** 2
+    reduction = reduce(matrix, y.shape[1], stop)
+    if trace > 0 and reduction.exceeds(trace / GRAM_CONDITION - alphas.min()):
+        sides = reduction.rotate(y.T if dual else y.T @ x)
+    else:
+        dual = False
+        reduction, sides = _by_svd(x, y, stop)
+    converged = np.ones(len(alphas), dtype=bool)
+    return ShiftedPath(x, y_mean, np.einsum("rt,rt->t", y, y), alphas, reduction, sides, dual, converged, stop)
+
+
+def _by_svd(x: np.ndarray, y: np.ndarray, stop: Stop) -> tuple[Diagonal, np.ndarray]:
+    if x.shape[1] >= len(x):
+        _, singular, left = truncated_svd(row_space_triangle(x, stop), max(x.shape))
+        return Diagonal(singular**2, x.T @ (left.T / singular)), y.T @ left.T * singular
+    triangle, rotated = lapack.triangularize(x, y, stop)
+    # With the largest columns first, columns in much smaller units keep their digits.
+    order = np.argsort(-np.linalg.norm(triangle, axis=0))
+    left, singular, right = truncated_svd(triangle[:, order], max(x.shape))
+    return Diagonal(singular**2, right.T[np.argsort(order)]), rotated.T @ left * singular
+
+
+def eigenvalue_range(sample: np.ndarray, size: int) -> tuple[float, float]:
+    """Roughly bracket the non-zero eigenvalues of a Gram matrix of `size`, from a square sample of it."""
+    values = np.linalg.eigvalsh(sample, "U")
+    if values[-1] <= 0:
+        return 1.0, 1.0
+    diagonal = sample.diagonal()
+    low = min(values[values > 1e-14 * values[-1]][0], diagonal[diagonal > 0].min())
+    # A sample's eigenvalues lie inside those of the whole.
+    share = len(sample) / size
+    return low * share**2, values[-1] / share
+
+
+def spread_sample(count: int) -> np.ndarray:
+    """Return indices for `eigenvalue_range`, evenly spread."""
+    return np.linspace(0, count - 1, min(count, SPECTRUM_SAMPLE)).astype(int)
+
+
+def gram_eigenvalue_range(x: np.ndarray) -> tuple[float, float]:
+    short = x if x.shape[1] >= len(x) else x.T
+    size = len(short)
+    if size > SPECTRUM_SAMPLE:
+        # Sampling in order of length keeps the largest and the smallest units in view.
+        squares = np.einsum("ij,ij->i", short, short)
+        order = np.argsort(squares)[min(np.sum(squares == 0), size - 1) :]
+        short = short[order[spread_sample(len(order))]]
+    return eigenvalue_range(short @ short.T, size)

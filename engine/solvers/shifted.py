@@ -1,0 +1,160 @@
+"""Solving (A + αI) z = b for many α and many b, from one reduction A = Q M Qᵀ of a symmetric matrix.
+
+Right-hand sides and solutions are rows, and are in the coordinates of Q.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.solvers import lapack
+from engine.solvers.path import blocks
+from engine.solvers.stop import Stop
+
+REFLECTORS_AT_ONCE = 128
+TIED_EIGENVALUES = 1e-5  # the relative gap at which rounding and approximation cost the same, about 1e-10
+
+
+class Reduction(ABC):
+    @abstractmethod
+    def rotate(self, rows: np.ndarray) -> np.ndarray:
+        """Return rows Q."""
+
+    @abstractmethod
+    def rotate_back(self, rows: np.ndarray) -> np.ndarray:
+        """Return rows Qᵀ."""
+
+    @abstractmethod
+    def exceeds(self, bound: float) -> bool:
+        """Whether every eigenvalue is above `bound`."""
+
+    @abstractmethod
+    def solve(self, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        """Return z, shaped (alphas, sides, size)."""
+
+    def products(self, sides: np.ndarray, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return b·z and z·z, each (alphas, sides)."""
+        with_sides, squares = np.empty((2, len(alphas), len(sides)))
+        for part in blocks(len(alphas), sides.size):
+            solutions = self.solve(sides, alphas[part])
+            with_sides[part], squares[part] = np.vecdot(solutions, sides), np.vecdot(solutions, solutions)
+        return with_sides, squares
+
+    def apply(self, design: np.ndarray, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        """Return design·z, shaped (alphas, sides, rows of the design)."""
+        values = np.empty((len(alphas), len(sides), len(design)))
+        for part in blocks(len(alphas), sides.size):
+            solutions = self.solve(sides, alphas[part])
+            count = len(solutions) * len(sides)
+            np.matmul(solutions.reshape(count, -1), design.T, out=values[part].reshape(count, -1))
+        return values
+
+    def squared_errors(
+        self, design: np.ndarray, y: np.ndarray, sides: np.ndarray, alphas: np.ndarray, stop: Stop
+    ) -> np.ndarray:
+        """Return ‖y − design·z‖², shaped (alphas, sides), where y has a column for each side."""
+        sums = []
+        for part in blocks(len(alphas), max(y.size, sides.size)):
+            stop.check()
+            errors = self.apply(design, sides, alphas[part])
+            errors -= y.T
+            sums.append(np.vecdot(errors, errors))
+        return np.concatenate(sums)
+
+
+@dataclass
+class Diagonal(Reduction):
+    """Eigenvalues and eigenvectors. Directions that take no part in any solution may be left out."""
+
+    values: np.ndarray
+    vectors: np.ndarray
+
+    def rotate(self, rows: np.ndarray) -> np.ndarray:
+        return rows @ self.vectors
+
+    def rotate_back(self, rows: np.ndarray) -> np.ndarray:
+        return rows @ self.vectors.T
+
+    def exceeds(self, bound: float) -> bool:
+        return bool(np.all(self.values > bound))
+
+    def _inverses(self, alphas: np.ndarray) -> np.ndarray:
+        return 1 / (self.values + alphas[:, None])
+
+    def solve(self, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        return self._inverses(alphas)[:, None] * sides
+
+    def products(self, sides: np.ndarray, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        inverses, squares = self._inverses(alphas), sides.T**2
+        return inverses @ squares, inverses**2 @ squares
+
+    def squared_errors(
+        self, design: np.ndarray, y: np.ndarray, sides: np.ndarray, alphas: np.ndarray, stop: Stop
+    ) -> np.ndarray:
+        """With d = 1 / (λ + α), dᵢdⱼ = (dᵢ − dⱼ) / (λⱼ − λᵢ), so one matrix product serves every α."""
+        if len(alphas) * len(sides) < len(self.values):
+            return super().squared_errors(design, y, sides, alphas, stop)
+        overlaps = design.T @ design
+        gaps = self.values[:, None] - self.values
+        tied = np.abs(gaps) <= TIED_EIGENVALUES * (np.abs(self.values) + alphas.min() * TIED_EIGENVALUES)
+        tied |= tied.T
+        linear = 2 * sides * (sides @ (overlaps / np.where(tied, np.inf, gaps)) - y.T @ design)
+        quadratic = sides * (sides @ (overlaps * tied))
+        inverses = self._inverses(alphas)
+        return np.maximum(np.einsum("rt,rt->t", y, y) + inverses @ linear.T + inverses**2 @ quadratic.T, 0)
+
+
+class Tridiagonal(Reduction):
+    """The first third of the work of finding eigenvectors, and a part that can be cancelled."""
+
+    def __init__(self, matrix: np.ndarray, stop: Stop) -> None:
+        self._diagonal, self._off_diagonal, factors = lapack.tridiagonalize(matrix, stop)
+        # A run of reflectors, the rows of V, is I − VᵀTV, where T⁻¹ is the upper triangle of VVᵀ with 1 / τ on it.
+        self._runs = []
+        for start in range(0, len(factors), REFLECTORS_AT_ONCE):
+            run = factors[start : start + REFLECTORS_AT_ONCE]
+            reflectors = np.triu(matrix[start : start + len(run), start + 1 :])
+            mixing = np.linalg.solve(
+                np.eye(len(run)) + run[:, None] * np.triu(reflectors @ reflectors.T, 1), np.diag(run)
+            )
+            self._runs.append((start + 1, reflectors, mixing))
+
+    def _reflect(self, rows: np.ndarray, back: bool) -> np.ndarray:
+        rows = np.array(rows, order="C")
+        count, size = rows.shape
+        for start, reflectors, mixing in reversed(self._runs) if back else self._runs:
+            amounts = rows[:, start:] @ reflectors.T @ (mixing.T if back else mixing)
+            width, length = reflectors.shape
+            factors = (reflectors, length, amounts, width)
+            lapack.call("dgemm", "N", "N", length, count, width, -1.0, *factors, 1.0, rows[:, start:], size)
+        return rows
+
+    def rotate(self, rows: np.ndarray) -> np.ndarray:
+        return self._reflect(rows, back=False)
+
+    def rotate_back(self, rows: np.ndarray) -> np.ndarray:
+        return self._reflect(rows, back=True)
+
+    def exceeds(self, bound: float) -> bool:
+        return lapack.solve_tridiagonal(self._diagonal - bound, self._off_diagonal, np.empty((0, len(self._diagonal))))
+
+    def solve(self, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        solutions = np.empty((len(alphas), *sides.shape))
+        for alpha, solution in zip(alphas, solutions, strict=True):
+            solution[:] = sides
+            if not lapack.solve_tridiagonal(self._diagonal + alpha, self._off_diagonal, solution):
+                raise np.linalg.LinAlgError("The shifted matrix is not positive definite.")
+        return solutions
+
+
+def prefers_eigenvectors(size: int, sides: int) -> bool:
+    """They repay their cost on small matrices and for many sides, but finding them cannot be cancelled."""
+    return size <= 400 or (4 * size // 9 <= sides and size <= 2100)
+
+
+def reduce(matrix: np.ndarray, sides: int, stop: Stop) -> Reduction:
+    """Reduce the C-ordered symmetric matrix whose upper triangle is given. It may be overwritten."""
+    if prefers_eigenvectors(len(matrix), sides):
+        return Diagonal(*np.linalg.eigh(matrix, "U"))
+    return Tridiagonal(matrix, stop)
