@@ -1,41 +1,107 @@
 """The linear SVMs and logistic regression."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from engine.models.class_options import CLASS_WEIGHT, MULTICLASS, coding_of, row_weights
-from engine.models.declaration import Cost, Model, Parameter, Problem, Size, decades
-from engine.solvers.margin.fit import fit_path
-from engine.solvers.margin.grid import l2_range
+from engine.models.declaration import Cost, Model, Option, Parameter, Problem, Size, Trait, decades
+from engine.solvers.margin import grid
+from engine.solvers.margin.fit import Objective, fit_path
 from engine.solvers.path import Path
 from engine.solvers.stop import Stop
 
+LOSS = Option(
+    "loss",
+    "Loss",
+    "The cost of a row inside the margin: its distance squared, which is quicker to fit, or the distance itself.",
+    ("squared-hinge", "hinge"),
+)
+PENALTY = Option(
+    "penalty",
+    "Penalty",
+    "L2 shrinks all the weights. L1 sets many of them to exactly zero.",
+    ("l2", "l1"),
+)
+MOST_POINTS = 33
 
-def _fit(problem: Problem, strengths: np.ndarray, _second: float | None, stop: Stop) -> Path:
-    return fit_path(problem.x, problem.y, coding_of(problem), row_weights(problem), strengths.astype(float), stop)
+
+def _default_grid(objective: Objective, problem: Problem) -> np.ndarray:
+    if objective.penalty == "l2":
+        low, high = grid.l2_start(problem.x), grid.l2_end(problem.x)
+    else:
+        low = grid.l1_start(problem.x, problem.y, coding_of(problem), row_weights(problem))
+        high = grid.l1_end(problem.x)
+    if objective.loss == "logistic":  # it is flatter than the squared hinge, and nears its limit more slowly
+        low, high = 4 * low, 10 * high
+    high = max(high, 1e3 * low)
+    steps = int(np.clip(MOST_POINTS // math.log10(high / low), 1, 4))
+    return decades(low, high, steps)
 
 
-def _cost(size: Size, options: Mapping[str, str]) -> Cost:
-    rank = min(size.rows, size.features)
-    fits = size.outputs * size.points
-    return Cost(fits * 3e-9 * size.rows * rank, 8 * (fits * size.features + 4 * rank**2))
+def _cost(objective: Objective, size: Size, options: Mapping[str, str]) -> Cost:
+    rows, classes = size.rows, size.outputs
+    outputs = 1 if classes == 2 else classes
+    if classes > 2 and options[MULTICLASS.name] == "one-vs-one":
+        rows, outputs = 2 * rows // classes + 1, classes * (classes - 1) // 2
+    rank = min(rows, size.features)
+    fits = outputs * size.points
+    return Cost(fits * 3e-9 * rows * rank, 8 * (fits * size.features + 4 * rank**2))
 
 
-SVM_L2 = Model(
-    name="svm-l2",
-    label="L2 SVM",
-    help="A linear classifier with a wide margin. It keeps every feature and shrinks the weights.",
-    tasks=("classes",),
-    fit=_fit,
-    cost=_cost,
-    strength=Parameter(
-        "C",
-        "C",
-        "How much training errors count. A low C gives small weights, and a high C fits the training rows closely.",
-        lambda problem: decades(*l2_range(problem.x), 2),
-        penalty_grows=False,
-    ),
-    options=(MULTICLASS, CLASS_WEIGHT),
+def _classifier(
+    name: str,
+    label: str,
+    help: str,
+    objective_of: Callable[[Mapping[str, str]], Objective],
+    options: tuple[Option, ...],
+    traits: tuple[Trait, ...],
+) -> Model:
+    def fit(problem: Problem, strengths: np.ndarray, _second: float | None, stop: Stop) -> Path:
+        objective = objective_of(problem.options)
+        return fit_path(objective, problem.x, problem.y, coding_of(problem), row_weights(problem), strengths, stop)
+
+    return Model(
+        name=name,
+        label=label,
+        help=help,
+        tasks=("classes",),
+        fit=fit,
+        cost=lambda size, options: _cost(objective_of(options), size, options),
+        strength=Parameter(
+            "C",
+            "C",
+            "How much training errors count. A low C gives small weights, and a high C fits the training rows closely.",
+            lambda problem: _default_grid(objective_of(problem.options), problem),
+            penalty_grows=False,
+        ),
+        options=(*options, MULTICLASS, CLASS_WEIGHT),
+        traits=traits,
+    )
+
+
+SVM_L2 = _classifier(
+    "svm-l2",
+    "L2 SVM",
+    "A linear classifier with a wide margin. It keeps every feature and shrinks the weights.",
+    lambda options: Objective("hinge" if options[LOSS.name] == "hinge" else "squared-hinge", "l2"),
+    options=(LOSS,),
     traits=("margin",),
+)
+SVM_L1 = _classifier(
+    "svm-l1",
+    "L1 SVM",
+    "A linear classifier with a margin that selects features: many of its weights are exactly zero.",
+    lambda _options: Objective("squared-hinge", "l1"),
+    options=(),
+    traits=("margin", "sparse"),
+)
+LOGISTIC = _classifier(
+    "logistic",
+    "Logistic",
+    "Logistic regression: a linear classifier whose decision values are log odds.",
+    lambda options: Objective("logistic", "l1" if options[PENALTY.name] == "l1" else "l2"),
+    options=(PENALTY,),
+    traits=(),
 )

@@ -77,6 +77,14 @@ def dot(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @vectorized
+def total(values: np.ndarray) -> float:
+    result = 0.0
+    for j in range(len(values)):
+        result += values[j]
+    return result
+
+
+@vectorized
 def add_scaled(target: np.ndarray, factor: float, source: np.ndarray) -> None:
     for j in range(len(source)):
         target[j] += factor * source[j]
@@ -93,13 +101,13 @@ def decide(x: np.ndarray, model: np.ndarray, decisions: np.ndarray) -> None:
 
 
 @vectorized
-def sum_rows(x: np.ndarray, factors: np.ndarray, total: np.ndarray) -> None:
-    """Write xᵀ factors, followed by the sum of the factors, into `total`."""
-    for j in range(len(total)):
-        total[j] = 0.0
+def sum_rows(x: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
+    """Write xᵀ factors, followed by the sum of the factors, into `sums`."""
+    for j in range(len(sums)):
+        sums[j] = 0.0
     for i in range(len(x)):
         factor = factors[i]
         if factor != 0.0:
             for j in range(x.shape[1]):
-                total[j] += factor * x[i, j]
-            total[-1] += factor
+                sums[j] += factor * x[i, j]
+            sums[-1] += factor

@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.solvers.margin.dense import add_scaled, cholesky, cholesky_solve, compiled, decide, dot, sum_rows
+from engine.solvers.margin.dense import add_scaled, cholesky, cholesky_solve, compiled, decide, dot, sum_rows, total
 from engine.solvers.margin.hessian import Hessian, count_rows, empty_hessian, update_hessian
-from engine.solvers.margin.loss import Loss, differentiate, keeps_its_shape, line_search
+from engine.solvers.margin.loss import MAX_STEPS, Loss, allowance, differentiate, keeps_its_shape, line_search, record
 
-TOLERANCE = 1e-9
-MAX_STEPS = 3000
 # Solving through the rows subtracts nearly equal numbers when the loss is this much stiffer than the penalty.
 ROW_FORM_STIFFNESS = 1e11
 # How many times faster BLAS does arithmetic in a factorization than a pass over the data does.
@@ -122,8 +120,8 @@ def _solve(work: Workspace, gradient: np.ndarray, solution: np.ndarray) -> None:
 @compiled
 def minimise_l2(
     work: Workspace, loss: Loss, ridge: float, model: np.ndarray, decisions: np.ndarray, stop: np.ndarray
-) -> bool:
-    """Move `model` (w, then b) and its `decisions` to the optimum, and say whether the optimality test passed."""
+) -> int:
+    """Move `model` (w, then b) and its `decisions` to the optimum. Return the steps taken, or 0 if it failed."""
     x = work.x
     rows, features = x.shape
     slope, curvature, change = np.empty(rows), np.empty(rows), np.empty(rows)
@@ -138,15 +136,11 @@ def minimise_l2(
         w = model[:-1]
         add_scaled(gradient, ridge, w)
 
-        # At a strong penalty the intercept makes nearly all of the objective, so measure by what w adds.
-        explained, total_curvature = 0.0, 0.0
-        for i in range(rows):
-            explained += curvature[i] * (decisions[i] - model[-1]) ** 2
-            total_curvature += curvature[i]
-        allowed = TOLERANCE * (ridge * dot(w, w) + min(loss_bound, explained + 1e-16 * loss_bound))
+        total_curvature = total(curvature)
+        allowed = allowance(ridge * dot(w, w), loss_bound, decisions, model[-1], curvature)
         gap = (dot(gradient[:-1], gradient) + work.row_square * gradient[-1] ** 2) / ridge
         if steps > 0 and gap + gradient[-1] ** 2 / (total_curvature + 1e-100) <= allowed:
-            return True
+            return steps
 
         stale, curved = count_rows(work.hessian.held, curvature)
         by_rows = len(work.kernel) > 0 and 0 < curved <= features
@@ -182,5 +176,18 @@ def minimise_l2(
         add_scaled(model, step, direction)
         add_scaled(decisions, step, change)
         if done:
-            return True
-    return False
+            return steps + 1
+    return 0
+
+
+@compiled
+def l2_path(
+    work: Workspace, loss: Loss, strengths: np.ndarray, models: np.ndarray, failed: np.ndarray, stop: np.ndarray
+) -> None:
+    """Fill `models` (points, features + 1) for rising C, starting from its first row, and mark what `failed`."""
+    model, decisions = models[0].copy(), np.empty(len(work.x))
+    decide(work.x, model, decisions)
+    for point in range(len(strengths)):
+        failed[point] = not minimise_l2(work, loss, 1.0 / strengths[point], model, decisions, stop)
+        if record(loss, model, decisions, models, point) and not failed[point]:
+            return

@@ -6,6 +6,11 @@ import numpy as np
 
 from engine.solvers.margin.dense import vectorized
 
+# A fit is done when what is left to gain is at most this share of the objective.
+TOLERANCE = 1e-9
+MAX_STEPS = 3000
+# A fit whose margins are all this close to 1 has reached the hard margin.
+HARD_MARGIN_SLACK = 1e-7
 LINE_TOLERANCE = 1e-3
 LINE_EVALUATIONS = 80
 
@@ -22,6 +27,12 @@ class Loss(NamedTuple):
     knee: np.ndarray  # (rows,)
     stiffness: float
     cap: float
+
+
+def best_constant(loss: Loss) -> float:
+    """Return the intercept that is optimal when w = 0, for the logistic loss or the squared hinge."""
+    positive, negative = loss.weight[loss.sign > 0].sum(), loss.weight[loss.sign < 0].sum()
+    return float(np.log(positive / negative) if loss.logistic else (positive - negative) / (positive + negative))
 
 
 @vectorized
@@ -44,6 +55,35 @@ def differentiate(loss: Loss, decisions: np.ndarray, slope: np.ndarray, curvatur
             curvature[i] = weight[i] * loss.stiffness * ((free > 0.0) & (free < loss.cap))
             bound += 0.5 * pull * shortfall
     return bound
+
+
+@vectorized
+def allowance(penalty: float, loss: float, decisions: np.ndarray, intercept: float, curvature: np.ndarray) -> float:
+    """Return how far from the optimum an objective may be.
+
+    At a strong penalty the intercept alone makes nearly all of the objective, so the measure is what w adds to it.
+    """
+    explained = 1e-16 * loss
+    for i in range(len(decisions)):
+        explained += curvature[i] * (decisions[i] - intercept) ** 2
+    return TOLERANCE * (penalty + min(loss, explained))
+
+
+@vectorized
+def record(loss: Loss, model: np.ndarray, decisions: np.ndarray, models: np.ndarray, point: int) -> bool:
+    """Store an optimum at `point`, and say whether the path ends there.
+
+    It ends when no margin falls short of 1 by more than a trace. Stretched a little, the model then has no hinge
+    loss at all, which makes it optimal for every greater C.
+    """
+    least = np.inf
+    for i in range(len(decisions)):
+        least = min(least, loss.sign[i] * decisions[i])
+    ended = not loss.logistic and least >= 1.0 - HARD_MARGIN_SLACK
+    for later in range(point, len(models) if ended else point + 1):
+        for j in range(len(model)):
+            models[later, j] = model[j] * ((1.0 + 1e-9) / least if ended else 1.0)
+    return ended
 
 
 @vectorized
