@@ -1,6 +1,6 @@
 """The frozen description of an analysis. The window and the command line both build one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.data.spec import DataSpec
@@ -50,3 +50,19 @@ class Study:
     models: tuple[ModelSpec, ...] = ()
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
     validation: Validation = field(default_factory=Validation)
+
+    def with_model(self, spec: ModelSpec) -> "Study":
+        """Add a model under the lowest free id."""
+        taken = {other.id for other in self.models}
+        free = min(set(range(len(taken) + 1)) - taken)
+        return replace(self, models=(*self.models, replace(spec, id=free)))
+
+    def with_changed_model(self, spec: ModelSpec) -> "Study":
+        return replace(self, models=tuple(spec if other.id == spec.id else other for other in self.models))
+
+    def without_model(self, model_id: int) -> "Study":
+        return replace(self, models=tuple(other for other in self.models if other.id != model_id))
+
+    def same_folds_as(self, other: "Study") -> bool:
+        """Whether the two differ in their models alone."""
+        return replace(self, models=()) == replace(other, models=())

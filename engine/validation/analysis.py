@@ -1,4 +1,4 @@
-"""Cross-validate one model: the curve and the refit first, then the score that the choice of strength cannot flatter."""
+"""Cross-validate one model: the curve and the refit first, then a score that the tuning cannot flatter."""
 
 import time
 from collections import defaultdict

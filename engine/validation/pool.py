@@ -28,7 +28,7 @@ def executor() -> ThreadPoolExecutor:
 
 
 def run_all(tasks: Sequence[Callable[[], Outcome]], stop: Stop, at_once: int) -> Iterator[tuple[int, Outcome]]:
-    """Yield (position, outcome) as tasks finish. Few are queued at a time, so that a quick model is not kept waiting."""
+    """Yield (position, outcome) as tasks finish. Few are queued at a time, so a quick model never waits long."""
 
     def run(position: int) -> tuple[int, Outcome]:
         stop.check()

@@ -1,0 +1,54 @@
+"""From a Study as the user left it to data that is ready to fit."""
+
+from dataclasses import dataclass, field, replace
+
+from engine.data.dataset import Dataset
+from engine.data.opening import open_data
+from engine.data.shaping import build_dataset
+from engine.data.source import Source
+from engine.data.spec import Task
+from engine.models.catalogue import FIRST_MODEL, MODELS
+from engine.study import ModelSpec, Study
+from engine.validation.metrics import metrics_for
+from engine.validation.result import ModelResult
+from engine.validation.setup import Setup, prepare
+
+
+@dataclass(eq=False)
+class Loaded:
+    """A study's data and folds, and the results found on them. There is no Setup until a target is picked."""
+
+    source: Source
+    setup: Setup | None = None
+    results: dict[ModelSpec, ModelResult] = field(default_factory=dict)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return None if self.setup is None else self.setup.dataset
+
+
+def load(study: Study, previous: Study | None = None, reusable: Loaded | None = None) -> tuple[Study, Loaded]:
+    """Return the study, with the models and metric that suit its target, and its data.
+
+    `reusable` is what `previous` loaded. Whatever the two studies share is not read or built again.
+    """
+    if previous is not None and reusable is not None and previous.data == study.data:
+        source, dataset = reusable.source, reusable.dataset
+    else:
+        source = open_data(study.data, reusable and reusable.source)
+        dataset = build_dataset(source, study.data) if study.data.targets else None
+    if dataset is None:
+        return study, Loaded(source)
+    study = suited_to(study, dataset.task)
+    return study, Loaded(source, prepare(dataset, study.preprocessing, study.validation))
+
+
+def suited_to(study: Study, task: Task) -> Study:
+    models = tuple(spec for spec in study.models if task in MODELS[spec.model].tasks)
+    if not models:
+        study = replace(study, models=()).with_model(ModelSpec(FIRST_MODEL[task]))
+    else:
+        study = replace(study, models=models)
+    if study.validation.metric not in [metric.name for metric in metrics_for(task)]:
+        study = replace(study, validation=replace(study.validation, metric=None))
+    return study
