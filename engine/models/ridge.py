@@ -38,6 +38,8 @@ def _ols_cost(size: Size, options: Mapping[str, str]) -> Cost:
     return Cost(seconds=1e-3 + flops / 20e9, bytes=8 * (3 * order**2 + 2 * (size.rows + size.features) * size.outputs))
 
 
+ALPHA = Parameter("alpha", "α", "The strength of the penalty. Larger values give smaller weights.", default_alphas)
+
 OLS = Model(
     name="ols",
     label="OLS",
@@ -54,8 +56,6 @@ RIDGE = Model(
     tasks=("numbers",),
     fit=lambda problem, alphas, _second, stop: ridge_path(problem.x, problem.y, alphas, stop),
     cost=ridge_cost,
-    strength=Parameter(
-        "alpha", "α", "The strength of the penalty. Larger values give smaller weights.", default_alphas
-    ),
+    strength=ALPHA,
     traits=("separate-targets",),
 )

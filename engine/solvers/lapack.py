@@ -128,3 +128,20 @@ def solve_tridiagonal(diagonal: np.ndarray, off_diagonal: np.ndarray, sides: np.
     """Overwrite each row of the C-ordered `sides` with its solution. False: the matrix is not positive definite."""
     size = len(diagonal)
     return call_for_info("dptsv", size, len(sides), diagonal.copy(), off_diagonal.copy(), sides, size) == 0
+
+
+def cholesky(matrix: np.ndarray) -> np.ndarray | None:
+    """Return R with RᵀR = A, from the upper triangle of A, or None where A is not positive definite."""
+    triangle = np.asfortranarray(np.triu(matrix))
+    return None if call_for_info("dpotrf", "U", len(triangle), triangle, len(triangle)) else triangle
+
+
+def leading_eigenvector(matrix: np.ndarray) -> np.ndarray:
+    """Return the unit eigenvector of a symmetric matrix's largest eigenvalue."""
+    size = len(matrix)
+    found, values, vector = np.zeros(1, dtype=np.intc), np.empty(size), np.zeros(size)
+    problem = ("V", "I", "L", size, matrix.copy(), size, 0.0, 0.0, size, size, 0.0)
+    work = (np.empty(40 * size), 40 * size, np.empty(5 * size, dtype=np.intc), np.empty(size, dtype=np.intc))
+    if call_for_info("dsyevx", *problem, found, values, vector, size, *work) or found[0] != 1:
+        return np.linalg.eigh(matrix).eigenvectors[:, -1]  # bisection can miss among tied eigenvalues
+    return vector

@@ -83,15 +83,22 @@ def centre_targets(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return y - mean, mean
 
 
+def gram_of_rows(x: np.ndarray, stop: Stop) -> np.ndarray:
+    """Return the upper triangle of XXᵀ + c11ᵀ.
+
+    Centring leaves a null direction that Y has no part in. Filling it changes only the condition number.
+    """
+    matrix = lapack.gram(x, True, stop)
+    matrix += matrix.trace() / len(x) ** 2
+    return matrix
+
+
 def ridge_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, stop: Stop) -> ShiftedPath:
     """Work on the smaller Gram matrix where that keeps enough digits, and otherwise on the SVD of X."""
     y, y_mean = centre_targets(y)
     dual = x.shape[1] >= len(x)
-    matrix = lapack.gram(x, dual, stop)
+    matrix = gram_of_rows(x, stop) if dual else lapack.gram(x, False, stop)
     trace = matrix.trace()
-    if dual:
-        # Centring leaves a null direction that Y has no part in. Filling it changes only the condition number.
-        matrix += trace / len(x) ** 2
     reduction = reduce(matrix, y.shape[1], stop)
     if trace > 0 and reduction.exceeds(trace / GRAM_CONDITION - alphas.min()):
         sides = reduction.rotate(y.T if dual else y.T @ x)

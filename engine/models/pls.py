@@ -1,0 +1,56 @@
+"""Partial least squares, which for classes is PLS-DA."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.models.declaration import Cost, Model, Parameter, Problem, Size
+from engine.solvers.coding import Coding
+from engine.solvers.path import Path
+from engine.solvers.pls import pls_path
+from engine.solvers.stop import Stop
+
+
+def _coding(problem: Problem) -> Coding | None:
+    return Coding(problem.classes) if problem.classes else None
+
+
+def _default_components(problem: Problem) -> np.ndarray:
+    """25 for one output, and one more for each further output, as each may need a direction of its own."""
+    coding = _coding(problem)
+    outputs = coding.outputs if coding else problem.y.shape[1]
+    rows, features = problem.x.shape
+    return np.arange(1.0, max(1, min(24 + outputs, 100, rows - 1, features)) + 1)
+
+
+def _fit(problem: Problem, counts: np.ndarray, _second: float | None, stop: Stop) -> Path:
+    return pls_path(problem.x, problem.y, counts, stop, _coding(problem))
+
+
+def _cost(size: Size, options: Mapping[str, str]) -> Cost:
+    short = min(size.rows, size.features)
+    order, components = min(size.outputs, size.rows), min(max(size.points, 25), short)
+    passes = size.rows * size.features * (2 * size.outputs + min(30 * components, 2 * short))
+    directions = components * order * (60 * size.features + 600 * order)
+    values = size.features * (order + 4 * components) + 3 * size.rows * size.outputs + 3 * order**2
+    return Cost(seconds=2e-3 + (passes + directions) / 35e9, bytes=8 * values + 2e7)
+
+
+PLS = Model(
+    name="pls",
+    label="PLS",
+    help="Partial least squares predicts from a few components that covary most with the target. "
+    "For classes it is PLS-DA.",
+    tasks=("numbers", "classes"),
+    fit=_fit,
+    cost=_cost,
+    strength=Parameter(
+        "components",
+        "Components",
+        "How many latent components are used. Fewer give a simpler model.",
+        _default_components,
+        penalty_grows=False,
+        scale="count",
+    ),
+    traits=("latent",),
+)

@@ -1,0 +1,50 @@
+"""Kernel ridge regression: the dual weights are (K + αI)⁻¹Y, for targets centred by their training mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.solvers.kernels import Kernel
+from engine.solvers.path import ALL, Path
+from engine.solvers.ridge import ShiftedPath, centre_targets, ridge_path
+from engine.solvers.shifted import reduce
+from engine.solvers.stop import Stop
+
+ROUNDING = 1e-13  # eigenvalues below this share of the trace have no reliable digits
+
+
+@dataclass
+class KernelRidgePath(ShiftedPath):
+    kernel: Kernel
+
+    def design(self, x: np.ndarray) -> np.ndarray:
+        return self.kernel(x, self.x)
+
+    def predict_few(self, x: np.ndarray, points: slice, outputs: slice) -> np.ndarray:
+        return self.kernel.expand(x, self.x, self.coefficients(points, outputs))
+
+    def weights(self, point: int, outputs: slice = ALL) -> None:
+        return None
+
+
+class LinearKernelPath(ShiftedPath):
+    """Ridge itself, which is quicker and more accurate than its kernel form."""
+
+    def weights(self, point: int, outputs: slice = ALL) -> None:
+        return None
+
+
+def kernel_ridge_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, kernel: Kernel, stop: Stop) -> Path:
+    """X is (rows, features) and centred, and Y is (rows, targets).
+
+    Where K + αI is singular to rounding, the smallest α that is not stands in, and the point counts as unconverged.
+    """
+    if kernel.kind == "linear":
+        return LinearKernelPath(**vars(ridge_path(x, y, alphas, stop)))
+    y, y_mean = centre_targets(y)
+    matrix = kernel.gram(x, stop)
+    floor = ROUNDING * matrix.trace()
+    reduction = reduce(matrix, y.shape[1], stop)
+    converged = (alphas >= floor) | reduction.exceeds(floor)
+    usable, squares = np.where(converged, alphas, floor), np.einsum("rt,rt->t", y, y)
+    return KernelRidgePath(x, y_mean, squares, usable, reduction, reduction.rotate(y.T), True, converged, stop, kernel)
