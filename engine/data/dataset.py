@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from engine.data.spec import Task
+
+Topic = Literal["file", "target", "features", "groups", "rows"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Dataset:
     covariates: Mapping[str, Callable[[], Labels | np.ndarray]] = field(default_factory=dict)
     simulated: bool = False
     notes: tuple[str, ...] = ()
+    topics: Mapping[str, Topic] = field(default_factory=dict)  # what each note is about
 
     @property
     def task(self) -> Task:

@@ -7,6 +7,9 @@ from engine.data.import_options import ImportOptions
 
 Task = Literal["classes", "numbers"]
 
+EXAMPLE_PREFIX = "example:"
+ROW_NUMBER = "(row number)"  # stands for a variable in a RowFilter, and counts from 1
+
 
 @dataclass(frozen=True)
 class DataFile:
@@ -15,10 +18,60 @@ class DataFile:
 
 
 @dataclass(frozen=True)
+class AddedFile:
+    """More variables for the same rows, or the rows of the test set. Several test files lie side by side."""
+
+    file: DataFile
+    test: bool = False
+    key: str | None = None  # the variable that both files hold; None: by row order
+
+
+@dataclass(frozen=True)
+class AxisRule:
+    """Which places to take along one axis of an array, and whether to average them or make a column of each."""
+
+    axis: int
+    average: bool = False
+    positions: tuple[int, ...] = ()  # from 0; empty: all, unless `variable` or `labels` picks
+    variable: str | None = None  # an index list or, with `labels`, a label for each place
+    labels: tuple[str, ...] = ()  # without `variable`: among the axis's own labels
+    first_index: int = 0  # what the index list calls the first place: 1 in MATLAB and R
+
+
+@dataclass(frozen=True)
+class Block:
+    """A name for some columns, or for one array laid out as rows and columns."""
+
+    name: str
+    variables: tuple[str, ...]  # patterns, as for features; a single array where axes are given
+    sample_axis: int = 0
+    axes: tuple[AxisRule, ...] = ()  # an axis with no rule is flattened into columns
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    """Rows whose value is one of `values` or, if there are none, lies from `low` to `high` inclusive."""
+
+    variable: str
+    values: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
 class DataSpec:
     file: DataFile
-    features: tuple[str, ...] = ()  # names or globs; empty: the default features
+    # Patterns: a name, a glob, a range "FIRST..LAST" or columns of an array, "X[0..9]". Empty: the default features.
+    features: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
     task: Task | None = None  # None: decided from the target
     groups: str | None = None
     fold_column: str | None = None
+    row_names: str | None = None
+    where: tuple[RowFilter, ...] = ()  # rows to keep: those that pass every filter
+    test_where: tuple[RowFilter, ...] = ()  # rows to hold out
+    against_rest: tuple[str, ...] = ()  # these classes become one, and all the others another
+    drop_incomplete: bool = False  # drop rows that lack a feature, instead of imputing
+    kinds: tuple[tuple[str, Task], ...] = ()  # patterns, and what to read them as
+    blocks: tuple[Block, ...] = ()
+    added: tuple[AddedFile, ...] = ()

@@ -1,0 +1,149 @@
+"""The options that say which data to use and how to shape it."""
+
+import argparse
+import re
+from dataclasses import replace
+
+from engine.data.import_options import ImportOptions
+from engine.data.labels import parse_number
+from engine.data.names import parse_positions
+from engine.data.spec import ROW_NUMBER, AddedFile, AxisRule, Block, DataFile, DataSpec, RowFilter, Task
+from engine.errors import Refusal
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    """FILE, and the options that decide which variables there are."""
+    parser.add_argument("file", metavar="FILE", help="a data file, or example:NAME")
+    reading = parser.add_argument_group("reading the file").add_argument
+    reading("--sheet", help="the sheet of a workbook")
+    reading("--header-row", type=int, metavar="N", help="the row of names, counted from 1; 0 for none")
+    reading("--separator", help="the character between cells, or 'tab' or 'space'")
+    reading("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    group = parser.add_argument_group("more files, kinds and blocks (each repeatable)")
+    for option, metavar, text in (
+        ("--add", "FILE", "more variables for the same rows, by row order or by --key"),
+        ("--test-file", "FILE", "the test set, matched by column name"),
+        ("--as-classes", "NAME", "read a variable's values as labels"),
+        ("--as-numbers", "NAME", "read a variable as numbers; other cells become missing"),
+        ("--block", "BLOCK=NAME", "name an array, or columns such as 'IT_*' or a,b,c"),
+        ("--samples", "BLOCK:AXIS", "the axis of the block's array that is the samples (default 0)"),
+        ("--average", "BLOCK:AXIS", "average over an axis; other axes are flattened into columns"),
+        ("--pick", "BLOCK:AXIS=PICK", "places on an axis: 3..5, an index list (LIST, LIST@1), or labels (NAME=A,B)"),
+    ):
+        group.add_argument(option, action="append", default=[], metavar=metavar, help=text)
+    group.add_argument("--key", metavar="NAME", help="the variable by which --add matches rows")
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    """FILE, how to read it, and the roles of its variables."""
+    add_file_options(parser)
+    group = parser.add_argument_group("roles and rows")
+    for option, metavar, text in (
+        ("--x", "NAME", "features: a column, an array, a block, a glob such as 'IT_*' or a range A..B; repeatable"),
+        ("--y", "NAME", "the target, named as for --x; repeatable"),
+        ("--where", "NAME=A,B", "rows to keep, by values or by a range NAME=LOW..HIGH; repeatable"),
+        ("--test-where", "NAME=A,B", "rows to hold out as the test set; repeatable"),
+    ):
+        group.add_argument(option, action="append", default=[], metavar=metavar, help=text)
+    group.add_argument("--task", choices=["classes", "numbers"], help="what the target is (default: from its values)")
+    group.add_argument("--groups", metavar="NAME", help="rows with the same value stay in the same fold")
+    group.add_argument("--fold-column", metavar="NAME", help="the variable that holds each row's fold")
+    group.add_argument("--row-names", metavar="NAME", help="the variable that names the rows")
+    group.add_argument("--rows", metavar="FIRST..LAST", help="rows to keep, counted from 1")
+    group.add_argument("--test-rows", metavar="FIRST..LAST", help="rows to hold out, counted from 1")
+    group.add_argument("--against-rest", metavar="A,B", help="set these classes against all the others")
+    group.add_argument("--drop-incomplete", action="store_true", help="drop rows that lack a feature; do not impute")
+
+
+def file_spec(arguments: argparse.Namespace) -> DataSpec:
+    """From the options of `add_file_options`."""
+    if arguments.key and not arguments.add:
+        raise Refusal("--key says how to match the rows of a file given with --add, but there is none.")
+    separator = _SEPARATORS.get(arguments.separator, arguments.separator)
+    options = ImportOptions(arguments.header_row, separator, arguments.decimal, arguments.sheet)
+    added = [AddedFile(DataFile(path), key=arguments.key) for path in arguments.add]
+    added += [AddedFile(DataFile(path), test=True) for path in arguments.test_file]
+    kinds: list[tuple[str, Task]] = [(name, "classes") for name in arguments.as_classes]
+    kinds += [(name, "numbers") for name in arguments.as_numbers]
+    return DataSpec(
+        DataFile(arguments.file, options), kinds=tuple(kinds), blocks=_blocks(arguments), added=tuple(added)
+    )
+
+
+def data_spec(arguments: argparse.Namespace) -> DataSpec:
+    """From the options of `add_data_options`."""
+    return replace(
+        file_spec(arguments),
+        features=tuple(arguments.x),
+        targets=tuple(arguments.y),
+        task=arguments.task,
+        groups=arguments.groups,
+        fold_column=arguments.fold_column,
+        row_names=arguments.row_names,
+        where=_filters(arguments.where, arguments.rows),
+        test_where=_filters(arguments.test_where, arguments.test_rows),
+        against_rest=_values(arguments.against_rest or ""),
+        drop_incomplete=arguments.drop_incomplete,
+    )
+
+
+def _values(text: str) -> tuple[str, ...]:
+    """Split at commas, but for those written as a backslash and a comma."""
+    return tuple(value.replace("\\,", ",").strip() for value in re.split(r"(?<!\\),", text) if value.strip())
+
+
+def _filters(texts: list[str], rows: str | None) -> tuple[RowFilter, ...]:
+    return tuple(map(_filter, texts + ([f"{ROW_NUMBER}={rows}"] if rows else [])))
+
+
+def _filter(text: str) -> RowFilter:
+    name, _, condition = text.partition("=")
+    if not name or not _values(condition):
+        raise Refusal(f"“{text}” is not a filter. Write NAME=A,B for values, or NAME=LOW..HIGH for a range.")
+    low, dots, high = condition.partition("..")
+    if dots and all(not end or parse_number(end) is not None for end in (low, high)):
+        return RowFilter(name, low=parse_number(low), high=parse_number(high))
+    return RowFilter(name, _values(condition))
+
+
+def _blocks(arguments: argparse.Namespace) -> tuple[Block, ...]:
+    blocks: dict[str, Block] = {}
+    for text in arguments.block:
+        name, _, members = text.partition("=")
+        if not members or name in blocks:
+            raise Refusal(f"--block {text}: write BLOCK=NAME, with a new name for each block.")
+        # The commas of X[0,2] belong to that pattern.
+        blocks[name] = Block(name, _values(re.sub(r",(?=[^\[]*\])", r"\\,", members)))
+    for text in arguments.samples:
+        name, axis = _block_axis("--samples", text, blocks)
+        blocks[name] = replace(blocks[name], sample_axis=axis)
+    rules: dict[tuple[str, int], AxisRule] = {}
+    for text in arguments.pick:
+        place, _, pick = text.partition("=")
+        name, axis = _block_axis("--pick", place, blocks)
+        rules[name, axis] = _pick(axis, pick)
+    for text in arguments.average:
+        name, axis = _block_axis("--average", text, blocks)
+        rules[name, axis] = replace(rules.get((name, axis), AxisRule(axis)), average=True)
+    return tuple(
+        replace(block, axes=tuple(rule for (owner, _), rule in sorted(rules.items()) if owner == name))
+        for name, block in blocks.items()
+    )
+
+
+def _block_axis(option: str, text: str, blocks: dict[str, Block]) -> tuple[str, int]:
+    name, _, axis = text.rpartition(":")
+    if name not in blocks or not axis.isdecimal():
+        raise Refusal(f"{option} {text}: write BLOCK:AXIS, with a block named by --block and an axis counted from 0.")
+    return name, int(axis)
+
+
+def _pick(axis: int, text: str) -> AxisRule:
+    variable, equals, labels = text.partition("=")
+    if equals and _values(labels):
+        return AxisRule(axis, variable=variable or None, labels=_values(labels))
+    if re.fullmatch(r"[\d.,\s-]*", text):
+        return AxisRule(axis, positions=parse_positions(text))
+    return AxisRule(axis, variable=text.removesuffix("@1"), first_index=int(text.endswith("@1")))

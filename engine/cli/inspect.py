@@ -1,0 +1,47 @@
+"""`shrinklab inspect`: what was read from a file."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from engine.cli.data_options import add_file_options, file_spec
+from engine.data.labels import warning_for
+from engine.data.opening import open_data
+from engine.data.wording import shape_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_file_options(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    source = open_data(file_spec(arguments))
+    variables = list(source.variables.values())
+    warnings = [warning_for(variable) for variable in variables if variable.kind != "other"]
+    notes = list(dict.fromkeys([*source.notes, *filter(None, warnings)]))
+    if arguments.json:
+        described = [
+            {
+                "name": each.name,
+                "shape": each.shape,
+                "kind": each.kind,
+                "missing": each.missing,
+                "summary": each.summary,
+            }
+            for each in variables
+        ]
+        decided = {name: choice for name, choice in asdict(source.decided).items() if choice is not None}
+        print(json.dumps({"variables": described, "notes": notes, "decided": decided, "sheets": source.sheets}))
+        return
+    table = [("name", "shape", "kind", "missing", "summary")] + [
+        (each.name, shape_text(each.shape), each.kind, "" if each.missing is None else str(each.missing), each.summary)
+        for each in variables
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    if len(source.sheets) > 1:
+        notes.append(f"This is the sheet {source.decided.sheet}. Choose with --sheet: {', '.join(source.sheets)}.")
+    for note in notes:
+        print(f"Note: {note}")

@@ -1,0 +1,77 @@
+"""The features to use when the user names none."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from engine.data.labels import labels_of
+from engine.data.names import families
+from engine.data.opening import OpenData
+from engine.data.parts import Part
+from engine.data.source import Variable
+
+_IDENTIFIER = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid)|id[\W_].*)|.*[a-z](Id|ID)")
+# These identify only if they hold labels or whole numbers: "index" and "sample" can be measurements.
+_COUNTER = re.compile(r"(subject|subj|participant|patient|fold)([\W_]?(no|nr|num|number))?", re.IGNORECASE)
+_ROW_LABEL = re.compile(r"(unnamed.*|index|idx|row|row.?names?|obs|case|sample|record|no|nr)\.?", re.IGNORECASE)
+
+
+def default_features(data: OpenData, rows: int, taken: Collection[Variable]) -> tuple[list[Part], list[str]]:
+    """The features, and the names of the columns left out. `taken` variables play another role."""
+    columns, arrays = _candidates(data, rows, taken)
+    # site_id is no member of the family site_*.
+    numeric = {p.name: p for p in columns if p.variable.kind != "text" and not _IDENTIFIER.fullmatch(p.name)}
+    blocks = [[numeric[name] for name in family.names] for family in families(list(numeric))] + [[a] for a in arrays]
+    largest = max(blocks, key=_width, default=[])
+    inside = set(largest)
+    others = [part for part in columns if part not in inside and not is_identifier(part.as_column())]
+    rivals = [part for part in (*others, *arrays) if part not in inside and part.variable.kind != "text"]
+    chosen = inside if _width(largest) > _width(rivals) else {*largest, *others, *arrays}
+    order = {name: place for place, name in enumerate(data.variables)}
+    candidates = sorted(columns + arrays, key=lambda part: order.get(part.name, len(order)))
+    return [part for part in candidates if part in chosen], [part.name for part in candidates if part not in chosen]
+
+
+def _width(parts: Sequence[Part]) -> int:
+    return sum(part.width for part in parts)
+
+
+def _candidates(data: OpenData, rows: int, taken: Collection[Variable]) -> tuple[list[Part], list[Part]]:
+    usable = [
+        variable
+        for name, variable in data.variables.items()
+        if name not in data.blocks and variable not in taken and len(variable.shape) in (1, 2)
+        if variable.kind in ("numeric", "boolean") or (variable.kind != "date" and len(variable.shape) == 1)
+        if variable.kind != "other" or variable.as_text
+    ]
+    parts = [Part(variable.name, variable) for variable in usable if variable.shape[0] == rows]
+    # A block counts where its array could not: one that was turned, averaged or flattened to fit.
+    direct = {part.variable for part in parts}.union(taken)
+    parts += [
+        part for block in data.blocks.values() for part in block if part.rows == rows and part.variable not in direct
+    ]
+    if all(part.width == 1 for part in parts):
+        turned = [variable for variable in usable if variable.shape[1:] == (rows,) and variable.shape[0] != rows]
+        parts += [Part(variable.name, variable, sample_axis=1) for variable in turned]
+    return [part for part in parts if part.width == 1], [part for part in parts if part.width > 1]
+
+
+def is_identifier(variable: Variable) -> bool:
+    """Whether a column names or numbers its rows, rather than measuring them."""
+    name = variable.name.rpartition("/")[2]
+    if variable.is_index or _IDENTIFIER.fullmatch(name):
+        return True
+    if variable.kind == "text":
+        labels = labels_of(variable)
+        mostly_distinct = len(labels.levels) > max(np.sum(labels.codes >= 0) / 2, 5)
+        return bool(mostly_distinct or _COUNTER.fullmatch(name))
+    if variable.kind != "numeric" or variable.fault:
+        return False
+    present = variable.values[~np.isnan(variable.values)]
+    if len(present) > 3 and present[0] in (0, 1) and np.all(np.diff(present) == 1):
+        return True
+    if not (_COUNTER.fullmatch(name) or _ROW_LABEL.fullmatch(name)):
+        return False
+    whole = np.all(present == present.round())
+    return bool(whole and (_COUNTER.fullmatch(name) or len(np.unique(present)) == len(present)))

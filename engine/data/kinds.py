@@ -1,0 +1,39 @@
+"""Reading a variable as another kind: 1/2/3 as classes, or text as numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.blocks import fault_text
+from engine.data.labels import labels_of, parse_number
+from engine.data.source import Variable
+from engine.errors import Refusal
+
+
+def as_classes(variable: Variable) -> Variable:
+    if variable.as_text:
+        return Variable(variable.name, variable.shape, "text", variable.as_text)
+    if variable.kind == "other":
+        raise Refusal(fault_text(variable))
+    if variable.kind in ("text", "date"):
+        return replace(variable, kind="text", load=variable.read, load_in_steps=variable.read, fault=None)
+    if len(variable.shape) > 1:
+        raise Refusal(f"{variable.name} is an array. Make a block of one of its columns to read that as classes.")
+    labels = labels_of(variable)
+    cells = np.array([*labels.levels, None], dtype=object)[labels.codes]
+    return Variable(variable.name, variable.shape, "text", lambda: cells, levels=labels.levels)
+
+
+def as_numbers(variable: Variable) -> Variable:
+    """Cells that are not numbers become missing."""
+    if variable.kind in ("numeric", "boolean"):
+        return replace(
+            variable, kind="numeric", load=variable.read, load_in_steps=variable.read, value_labels={}, fault=None
+        )
+    if variable.kind == "other" and not variable.as_text:
+        raise Refusal(fault_text(variable))
+    labels = labels_of(as_classes(variable))
+    numbers = np.array([*map(parse_number, labels.levels), None], dtype=float)
+    if np.isnan(numbers).all():
+        raise Refusal(f"{variable.name} cannot be read as numbers: none of its values is one.")
+    return Variable(variable.name, variable.shape, "numeric", lambda: numbers[labels.codes].reshape(variable.shape))
