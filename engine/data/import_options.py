@@ -8,6 +8,6 @@ class ImportOptions:
     """None leaves a choice to the reader."""
 
     header_row: int | None = None  # counted from 1 as in the file; 0: no header
-    separator: str | None = None
-    decimal: str | None = None
+    separator: str | None = None  # one character; " " stands for any run of spaces and tabs
+    decimal: str | None = None  # "." or ","
     sheet: str | None = None

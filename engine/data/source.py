@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from engine.data.import_options import ImportOptions
+from engine.solvers.stop import Stop
 
 Kind = Literal["numeric", "boolean", "text", "date", "other"]
+Progress = Callable[[float], None]  # is told the share that is done
 
 
 @dataclass(eq=False)
@@ -30,10 +31,70 @@ class Variable:
     levels: tuple[str, ...] = ()  # the order of a factor's values, where the file declares one
     fault: str | None = None  # why it cannot be used as its kind, such as a stray word with its row
     as_text: Callable[[], np.ndarray] | None = None  # the cells as typed, where reading numbers lost some
+    is_index: bool = False  # row numbers or row names, not a measurement
+    load_in_steps: Callable[[Progress], np.ndarray] | None = None  # `load`, reporting as it goes
+    # Not a cached_property: in Python 3.11 its lock would make every variable wait for one that is loading.
+    _values: np.ndarray | None = field(default=None, init=False, repr=False)
 
-    @cached_property
+    @property
     def values(self) -> np.ndarray:
-        return self.load()
+        return self.read()
+
+    @property
+    def at_hand(self) -> bool:
+        """Whether `values` answers without a long read."""
+        return not self.deferred or self._values is not None
+
+    def read(self, progress: Progress | None = None, stop: Stop | None = None) -> np.ndarray:
+        """The values, read once. A read that is stopped raises Cancelled and keeps nothing."""
+
+        def step(share: float) -> None:
+            if stop:
+                stop.check()
+            if progress:
+                progress(share)
+
+        if self._values is None:
+            self._values = self.load_in_steps(step) if self.load_in_steps else self.load()
+        return self._values
+
+    @property
+    def missing(self) -> int | None:
+        """How many values are missing; None where they have not been read, or cannot be."""
+        if self.kind == "other" or not self.at_hand:
+            return None
+        values = self.values
+        if values.dtype == object:
+            return values.ravel().tolist().count(None)
+        return int(np.count_nonzero(np.isnan(values))) if values.dtype.kind == "f" else 0
+
+    @property
+    def summary(self) -> str:
+        """A few words on the values. It never reads a deferred array."""
+        if self.fault:
+            return self.fault
+        if not self.at_hand:
+            return "read when used"
+        values = self.values
+        if self.kind == "numeric" and not self.value_labels:
+            low = np.fmin.reduce(values, axis=None) if values.size else np.nan
+            if np.isnan(low):
+                return "no values"
+            high = np.fmax.reduce(values, axis=None)
+            return f"{low:.6g}" if low == high else f"{low:.6g} to {high:.6g}"
+        if self.kind == "boolean":
+            return f"{np.count_nonzero(values == 1):,} true, {np.count_nonzero(values == 0):,} false"
+        if self.value_labels:
+            codes = np.unique(values[~np.isnan(values)]).tolist()
+            return _first_few([self.value_labels.get(code, f"{code:g}") for code in codes])
+        return _first_few([label for label in dict.fromkeys(values.ravel().tolist()) if label is not None])
+
+
+def _first_few(labels: list[str]) -> str:
+    if not labels:
+        return "no values"
+    shown = ", ".join(label if len(label) <= 24 else label[:23] + "…" for label in labels[:3])
+    return shown if len(labels) <= 3 else f"{len(labels):,} values: {shown}, …"
 
 
 @dataclass(eq=False)

@@ -1,0 +1,50 @@
+"""Files of every format as Sources. A format's library is imported only when such a file is opened."""
+
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from engine.data.import_options import ImportOptions
+from engine.data.readers import formats, limits
+from engine.data.readers.failures import refusing
+from engine.data.source import Source
+
+FILE_PATTERNS = tuple(f"*{suffix}" for known in formats.FORMATS for suffix in known.suffixes)
+
+_AUTOMATIC = ImportOptions()
+
+
+def read_source(path: str | Path, options: ImportOptions = _AUTOMATIC) -> Source:
+    """The variables of a file. Anything unusable raises a Refusal."""
+    path = Path(path).absolute()
+    found = _identify(path)
+    with refusing(path.name, found.title):
+        return getattr(_reader(found), found.function)(path, options)
+
+
+def read_text(text: str, name: str = "Pasted table", options: ImportOptions = _AUTOMATIC) -> Source:
+    """The variables of a pasted table."""
+    with refusing(name, formats.TEXT.title):
+        limits.check_size(len(text), limits.TEXT_BYTES, "text")
+        return _reader(formats.TEXT).read_bytes(text.encode(errors="replace"), name, options)
+
+
+def raw_preview(path: str | Path, options: ImportOptions = _AUTOMATIC, rows: int = 30) -> list[list[str]]:
+    """The first rows as typed, all of one length, from row 1 of the file. Empty for a format without choices."""
+    path = Path(path)
+    found = _identify(path)
+    if found not in (formats.TEXT, formats.WORKBOOK):
+        return []
+    with refusing(path.name, found.title):
+        typed = _reader(found).preview(path, options, rows)
+    width = max(map(len, typed), default=0)
+    return [row + [""] * (width - len(row)) for row in typed]
+
+
+def _identify(path: Path) -> formats.Format:
+    with refusing(path.name, "a data file"):
+        return formats.identify(path)
+
+
+def _reader(found: formats.Format) -> ModuleType:
+    return import_module(f"{__name__}.{found.module}")

@@ -1,0 +1,138 @@
+"""Delimited text: CSV, TSV, columns parted by spaces, and pasted tables."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from engine.data.import_options import ImportOptions
+from engine.data.readers import limits
+from engine.data.readers.plain_text import read_utf8
+from engine.data.readers.tables.grid import Grid
+from engine.data.readers.tables.separator import find_separator
+from engine.data.readers.tables.table import read_table
+from engine.data.source import Source
+from engine.errors import Refusal
+
+_SAMPLE_LINES = 200
+_SAMPLE_BYTES = 1_000_000
+_BLOCK_BYTES = 32 * limits.MB
+_ONE_COLUMN = "\x1f"  # a separator that no table contains
+
+
+def read(path: Path, options: ImportOptions) -> Source:
+    return read_bytes(read_utf8(path), path.name, options)
+
+
+def read_bytes(data: bytes, name: str, options: ImportOptions) -> Source:
+    """`data` is UTF-8."""
+    grid, separator = _split(data, options)
+    ends_mid_line = not data.endswith((b"\n", b"\r"))
+    return read_table(name, grid, replace(options, separator=separator, sheet=None), ends_mid_line)
+
+
+def preview(path: Path, options: ImportOptions, rows: int) -> list[list[str]]:
+    data = read_utf8(path)
+    separator = _separator(_first_lines(data), options) or _ONE_COLUMN
+    lines = (" ".join(line.split()) if separator == " " else line for line in _lines(data))
+    return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), rows))
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
+
+
+def _first_lines(data: bytes) -> list[str]:
+    lines: list[str] = []
+    size = 0
+    for line in _lines(data):
+        if line.strip():
+            lines.append(line.rstrip("\n"))
+            size += len(line)
+        if len(lines) >= _SAMPLE_LINES or (size > _SAMPLE_BYTES and len(lines) >= 20):
+            break
+    if not lines:
+        raise Refusal("It is empty.")
+    return lines
+
+
+def _separator(lines: list[str], options: ImportOptions) -> str | None:
+    if options.separator is None:
+        return find_separator(lines)
+    if len(options.separator) != 1 or not options.separator.isascii() or options.separator in '"\r\n':
+        raise Refusal(f"“{options.separator}” cannot be the separator. Use one character, such as a comma or a tab.")
+    return options.separator
+
+
+def _split(data: bytes, options: ImportOptions) -> tuple[Grid, str | None]:
+    lines = _first_lines(data)
+    separator = _separator(lines, options)
+    mark = separator or _ONE_COLUMN
+    if mark == " ":
+        data = b"".join(b" ".join(line.split()) + b"\n" for line in data.splitlines())
+        lines = _first_lines(data)
+    elif any(f'{mark} "' in line for line in lines) and not any(f'{mark}"' in line for line in lines):
+        data = re.sub(re.escape(mark.encode()) + b' +"', f'{mark}"'.encode(), data)
+    width = 1 + int(np.median([re.sub(r'"[^"]*"', "", line).count(mark) for line in lines]))
+    limits.check_variable_count(width)
+
+    uneven: list[pyarrow.csv.InvalidRow] = []
+    table = _parse(data, mark, width, uneven)
+    fields = np.full(table.num_rows + len(uneven), width)
+    if uneven:  # Arrow reads rows of one length, so the others are padded, read apart and put back
+        places = np.array([row.number - 1 for row in uneven])
+        fields[places] = [row.actual_columns for row in uneven]
+        widest = int(fields.max())
+        limits.check_table_shape(fields.size, widest)
+        padded = "".join(row.text + mark * (widest - row.actual_columns) + "\n" for row in uneven)
+        if '"' in padded:
+            _check_quotes(data, mark)
+        table = pa.concat_tables([table, _parse(padded.encode(), mark, widest, [])], promote_options="default")
+        table = table.take(np.argsort(np.concatenate([np.setdiff1d(np.arange(fields.size), places), places])))
+    grid = Grid.from_table(table, fields)
+    if _has_line_break(grid):
+        _check_quotes(data, mark)
+    return grid, separator
+
+
+def _parse(data: bytes, separator: str, width: int, uneven: list) -> pa.Table:
+    """The rows of `width` cells, as text. The other rows are added to `uneven`."""
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        uneven.append(row)
+        return "skip"
+
+    names = [str(column) for column in range(width)]
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        # With threads, Arrow does not number the rows that it sets aside.
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES, column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+    )
+
+
+def _has_line_break(grid: Grid) -> bool:
+    characters = np.frombuffer(grid.cells.buffers()[2] or b"", np.uint8)
+    return any((characters == end).any() for end in b"\n\r")
+
+
+def _check_quotes(data: bytes, separator: str) -> None:
+    """A quote that is left open swallows the rows after it, and Arrow lets that pass."""
+    reader = csv.reader(_lines(data), delimiter=separator, strict=True)
+    while True:
+        start = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error as error:
+            if reader.line_num > start or "end of data" in str(error):
+                raise Refusal(f"A quote that opens in line {start} is never closed. Close or remove it.") from error

@@ -1,0 +1,56 @@
+"""Names and labels, tidied in the same way for every format."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from engine.data.source import Variable
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff\0"))
+
+
+def tidy(label: str | bytes) -> str:
+    """One spelling for labels that differ only in spaces or Unicode form."""
+    if isinstance(label, bytes):
+        label = label.decode(errors="backslashreplace")
+    if not (label.isascii() and label.isprintable()):
+        label = unicodedata.normalize("NFC", label.translate(_INVISIBLE))
+    return " ".join(label.split())
+
+
+def tidy_all(labels: np.ndarray) -> np.ndarray:
+    """An object array of tidy labels, with None for a blank or for anything that is not text."""
+    cells = labels.ravel().tolist()
+    tidied = {cell: tidy(cell) or None for cell in set(cells) if isinstance(cell, str | bytes)}
+    return np.array([tidied.get(cell) for cell in cells], dtype=object).reshape(labels.shape)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with " (2)", " (3)" and so on after those that repeat."""
+    names = list(names)
+    taken = set(names)
+    copies: dict[str, int] = {}
+    result = []
+    for name in names:
+        unique = name
+        while name in copies and unique in taken:
+            copies[name] += 1
+            unique = f"{name} ({copies[name]})"
+        copies.setdefault(name, 1)
+        taken.add(unique)
+        result.append(unique)
+    return result
+
+
+def case_notes(variables: Iterable[Variable]) -> Iterator[str]:
+    """Labels that differ only in case may be a slip or be meant, so they are pointed out and left apart."""
+    for variable in variables:
+        if variable.kind != "text" or not variable.at_hand:
+            continue
+        spellings: dict[str, str] = {}
+        for label in filter(None, dict.fromkeys(variable.values.ravel().tolist())):
+            first = spellings.setdefault(label.casefold(), label)
+            if first != label:
+                yield f"In “{variable.name}”, “{first}” and “{label}” differ only in case. They are kept apart."
+                break

@@ -1,0 +1,82 @@
+"""A Grid as a Source."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.import_options import ImportOptions
+from engine.data.readers.labels import tidy
+from engine.data.readers.tables.columns import read_columns
+from engine.data.readers.tables.decimal_mark import decimal_mark
+from engine.data.readers.tables.grid import Grid
+from engine.data.readers.tables.layout import Layout, find_layout
+from engine.data.readers.variables import first_few, source_of
+from engine.data.source import Source, Variable
+from engine.errors import Refusal
+
+_NO_NAME = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # pandas and R save these for a column without a name
+
+
+def read_table(name: str, grid: Grid, options: ImportOptions, ends_mid_line: bool = False) -> Source:
+    """`options` holds the separator or the sheet that gave the grid."""
+    if options.decimal not in (None, ".", ","):
+        raise Refusal(f"The decimal mark must be a point or a comma, not “{options.decimal}”.")
+    layout = find_layout(grid, options.header_row)
+    notes = layout.notes
+    names = [""] * grid.n_columns if layout.header is None else [tidy(cell) for cell in grid.row(layout.header)]
+    if grid.fields is not None:
+        if _lacks_name_for_row_names(grid, grid.fields, layout):
+            names = ["", *names[:-1]]
+        else:
+            notes += _check_row_lengths(grid, grid.fields, layout, ends_mid_line)
+
+    has_data = grid.filled[layout.rows].any(axis=0)
+    columns = np.flatnonzero(has_data)
+    if empty := [f"“{label}”" for label, kept in zip(names, has_data, strict=True) if label and not kept]:
+        notes.append(f"Left out columns that are empty: {first_few(empty)}.")
+    unnamed = {column for column in columns.tolist() if _NO_NAME.fullmatch(names[column])}
+    chosen = {c: f"column_{i}" if c in unnamed else names[c] for i, c in enumerate(columns.tolist(), start=1)}
+    decimal = options.decimal or decimal_mark(grid, layout.rows, columns, options.separator)
+    variables = list(read_columns(grid, layout.rows, chosen, decimal))
+    if layout.header is not None and columns[0] in unnamed and _names_rows(variables[0]):
+        variables[0].name = "index" if "index" not in names else "row index"
+        variables[0].is_index = True
+
+    faults = [variable.fault for variable in variables if variable.fault]
+    notes += faults[:5] + ([f"{len(faults) - 5:,} more columns have such cells."] if len(faults) > 5 else [])
+    header_row = 0 if layout.header is None else layout.header + 1
+    return source_of(name, variables, notes, decided=replace(options, header_row=header_row, decimal=decimal))
+
+
+def _names_rows(variable: Variable) -> bool:
+    if variable.kind == "numeric":  # numbers may repeat, as they do where pandas has joined tables
+        return bool((np.trunc(variable.values) == variable.values).all())
+    return len(set(variable.values.tolist())) == variable.values.size
+
+
+def _lacks_name_for_row_names(grid: Grid, fields: np.ndarray, layout: Layout) -> bool:
+    """R's write.table writes one name fewer than it has columns."""
+    if layout.header is None or not (fields[layout.rows] == fields[layout.header] + 1).all():
+        return False
+    distinct = len(grid.pick(layout.rows, [0]).unique()) == layout.rows.size
+    return bool(distinct and grid.filled[layout.rows, fields[layout.header]].any())
+
+
+def _check_row_lengths(grid: Grid, fields: np.ndarray, layout: Layout, ends_mid_line: bool) -> list[str]:
+    """Refuse rows whose cells may have slipped into the wrong columns, and note those that stop early."""
+    rows = layout.rows[grid.filled[layout.rows].any(axis=1)]
+    width = int(np.bincount(fields[rows]).argmax() if layout.header is None else fields[layout.header])
+    long = rows[grid.filled[rows, width:].any(axis=1)]
+    if long.size:
+        raise Refusal(
+            f"Row {long[0] + 1} has {fields[long[0]]} cells, where the table has {width} columns. Put quotes around "
+            "cells that contain the separator, or set the separator or the header row in the import options."
+        )
+    if layout.header is not None:
+        width = int(np.flatnonzero(grid.filled[layout.header])[-1]) + 1
+    short = rows[fields[rows] < width]
+    if ends_mid_line and short.tolist() == [grid.n_rows - 1]:
+        raise Refusal(f"It looks truncated: it ends in row {grid.n_rows}, after {fields[-1]} of {width} cells.")
+    numbers = first_few([str(row + 1) for row in short])
+    return [f"Rows that stop early have their last cells read as missing: {numbers}."] if short.size else []

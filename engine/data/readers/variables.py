@@ -1,0 +1,149 @@
+"""Arrays of any type, in memory or still in their file, as Variables."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from engine.data.readers import limits
+from engine.data.readers.failures import refusing
+from engine.data.readers.labels import case_notes, distinct, tidy, tidy_all
+from engine.data.source import Kind, Progress, Source, Variable
+from engine.errors import Refusal
+
+_KINDS: dict[str, Kind] = {
+    "b": "boolean",
+    "M": "date",
+    **dict.fromkeys("iufm", "numeric"),
+    **dict.fromkeys("OSUT", "text"),
+}
+
+
+def source_of(name: str, variables: Iterable[Variable], notes: Iterable[str] = (), **details: Any) -> Source:
+    """A Source with tidy, distinct names. A file with nothing to analyse is refused."""
+    variables = list(variables)
+    limits.check_variable_count(len(variables))
+    if all(variable.kind == "other" for variable in variables):
+        raise Refusal(" ".join(["It holds no table or array.", *(variable.fault or "" for variable in variables[:3])]))
+    notes = list(notes)
+    names = [tidy(variable.name) for variable in variables]
+    renamed = []
+    for variable, plain, unique in zip(variables, names, distinct(names), strict=True):
+        variable.name = unique
+        if unique != plain:
+            renamed.append(f"“{unique}”")
+    if renamed:
+        notes.append(f"Names that repeat were numbered: {first_few(renamed)}.")
+    notes += case_notes(variables)
+    return Source(name, {variable.name: variable for variable in variables}, tuple(notes), **details)
+
+
+def first_few(items: list[str]) -> str:
+    return ", ".join(items[:5]) + (f" and {len(items) - 5:,} more" if len(items) > 5 else "")
+
+
+def ready(name: str, values: np.ndarray, kind: Kind, **details: Any) -> Variable:
+    """A variable whose values already have the form that their kind asks for."""
+    return Variable(name, values.shape, kind, lambda: values, **details)
+
+
+def unusable(name: str, shape: tuple[int, ...], reason: str) -> Variable:
+    fault = f"“{name}” {reason}."
+
+    def refuse() -> np.ndarray:
+        raise Refusal(fault)
+
+    return Variable(name, shape, "other", refuse, fault=fault)
+
+
+def from_array(name: str, values: np.ndarray, **details: Any) -> Variable:
+    """A variable from an array of any type. An object array is taken to hold text."""
+    if reason := _objection(values.shape, values.dtype):
+        return unusable(name, values.shape, reason)
+    return ready(name, _in_standard_form(values), _KINDS[values.dtype.kind], **details)
+
+
+def from_records(name: str, records: np.ndarray) -> list[Variable]:
+    """A variable per field of a structured array."""
+    variables = []
+    for field in records.dtype.names or ():
+        values, path = records[field], f"{name}/{field}" if name else field
+        variables += from_records(path, values) if values.dtype.names else [from_array(path, values)]
+    return variables
+
+
+class StoredArrays:
+    """The arrays of one file: small ones are read now, and the others when they are used."""
+
+    def __init__(self, family: str) -> None:
+        self._family = family
+        self._room = limits.EAGER_FILE_BYTES
+
+    def variable(
+        self, name: str, shape: tuple[int, ...], dtype: np.dtype, read: Callable[[Progress], np.ndarray], **details: Any
+    ) -> Variable:
+        if reason := _objection(shape, dtype):
+            return unusable(name, shape, reason)
+        n_bytes = math.prod(shape) * dtype.itemsize
+        if n_bytes <= min(limits.EAGER_ARRAY_BYTES, self._room):
+            self._room -= n_bytes
+            return from_array(name, read(lambda share: None), **details)
+
+        def load(progress: Progress = lambda share: None) -> np.ndarray:
+            with refusing(f"“{name}”", self._family):
+                if n_bytes > limits.ARRAY_BYTES:
+                    raise Refusal(
+                        f"It is too large: {limits.size_text(n_bytes)}, where the limit for one array is "
+                        f"{limits.size_text(limits.ARRAY_BYTES)}. Save the part that you need."
+                    )
+                values = read(progress)
+                if values.shape != shape:
+                    raise Refusal("The file has changed since it was opened. Open it again.")
+                return _in_standard_form(values)
+
+        return Variable(name, shape, _KINDS[dtype.kind], load, deferred=True, load_in_steps=load, **details)
+
+    def sparse(self, name: str, matrix: Any) -> Variable:
+        """A SciPy sparse matrix, which is filled out with its zeros."""
+        return self.variable(name, matrix.shape, matrix.dtype, lambda progress: matrix.toarray())
+
+
+def read_in_slabs(array: Any, progress: Progress, chunks: tuple[int, ...] | None = None) -> np.ndarray:
+    """Copy anything that can be sliced, a little at a time. No stored chunk is unpacked twice."""
+    shape = array.shape
+    if not shape:
+        return np.asarray(array[()])
+    slab = list(chunks or (1,) * len(shape))
+    for axis in reversed(range(len(shape))):
+        room = limits.SLAB_BYTES // (math.prod(slab) * array.dtype.itemsize)
+        slab[axis] = min(shape[axis], slab[axis] * max(1, room))
+    counts = [math.ceil(length / step) for length, step in zip(shape, slab, strict=True)]
+    values = np.empty(shape, array.dtype)
+    for done, place in enumerate(np.ndindex(*counts)):
+        progress(done / math.prod(counts))
+        part = tuple(slice(i * step, (i + 1) * step) for i, step in zip(place, slab, strict=True))
+        values[part] = array[part]
+    progress(1.0)
+    return values
+
+
+def _objection(shape: tuple[int, ...], dtype: np.dtype) -> str | None:
+    if 0 in shape:
+        return "is empty"
+    if dtype.kind == "c":
+        return "holds complex numbers; save their size or their real part"
+    return None if dtype.kind in _KINDS else "holds neither numbers nor text"
+
+
+def _in_standard_form(values: np.ndarray) -> np.ndarray:
+    match values.dtype.kind:
+        case "b":
+            return values.view(np.uint8)
+        case "m":
+            return np.asarray(values / np.timedelta64(1, "s"))
+        case "M":
+            return tidy_all(np.where(np.isnat(values), "", np.datetime_as_string(values, unit="auto")))
+        case "i" | "u" | "f":
+            return values.astype(values.dtype.newbyteorder("="), copy=False)
+    return tidy_all(values)
