@@ -2,12 +2,15 @@
 
 from engine.models.declaration import Model
 from engine.models.elastic_net import ELASTIC_NET, LASSO
-from engine.models.kernel import KERNEL_RIDGE
+from engine.models.kernel import KERNEL_RIDGE, SVM_RBF
 from engine.models.linear_classifiers import LOGISTIC, SVM_L1, SVM_L2
 from engine.models.pls import PLS
 from engine.models.ridge import OLS, RIDGE
 
-MODELS: dict[str, Model] = {model.name: model for model in (SVM_L2, SVM_L1, LOGISTIC, OLS, RIDGE, KERNEL_RIDGE, PLS)}
+MODELS: dict[str, Model] = {
+    model.name: model
+    for model in (SVM_L2, SVM_L1, SVM_RBF, LOGISTIC, OLS, RIDGE, LASSO, ELASTIC_NET, KERNEL_RIDGE, PLS)
+}
 
 # What a newly picked target is fitted with.
 FIRST_MODEL = {"classes": "svm-l2", "numbers": "ridge"}

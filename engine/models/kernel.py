@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.models.declaration import Cost, Model, Option, Parameter, Problem, Size
+from engine.models.class_options import CLASS_WEIGHT, row_weights
+from engine.models.declaration import Cost, Model, Option, Parameter, Problem, Size, decades
 from engine.models.ridge import ALPHA, alphas_around, default_alphas, ridge_cost, shifted_cost
 from engine.solvers.kernel_ridge import kernel_ridge_path
+from engine.solvers.kernel_svm import kernel_svm_path
 from engine.solvers.kernels import KERNELS, Kernel
 from engine.solvers.path import Path
-from engine.solvers.ridge import spread_sample
+from engine.solvers.ridge import gram_eigenvalue_range, spread_sample
 from engine.solvers.stop import Stop
 
 KERNEL = Option(
@@ -75,6 +77,46 @@ def _fit_ridge(problem: Problem, alphas: np.ndarray, gamma: float | None, stop: 
 def _ridge_cost(size: Size, options: Mapping[str, str]) -> Cost:
     return ridge_cost(size, options) if options[KERNEL.name] == "linear" else shifted_cost(size, size.rows)
 
+
+def _default_cs(problem: Problem) -> np.ndarray:
+    similarity, rows = _typical_similarity(problem), len(problem.x)
+    reach = 1e5
+    if problem.options[KERNEL.name] == "linear":
+        # Directions of little variance need a larger C, up to where rounding swamps the optimality test.
+        reach = float(np.clip(100 * rows * similarity / gram_eigenvalue_range(problem.x)[0], 1e5, 1e8))
+    return decades(1 / (rows * similarity), reach / similarity, steps_per_decade=2)
+
+
+def _fit_svm(problem: Problem, cs: np.ndarray, gamma: float | None, stop: Stop) -> Path:
+    return kernel_svm_path(problem.x, problem.y, row_weights(problem), cs, kernel_of(problem.options, gamma), stop)
+
+
+def _svm_cost(size: Size, options: Mapping[str, str]) -> Cost:
+    entries, pairs = size.rows**2, size.outputs * (size.outputs - 1) / 2
+    kernel = entries * (1.5 * size.features / 35e9 + 1e-8)
+    solving = size.points * (3e-9 * entries + pairs * (1e-5 + 1e-8 * size.rows))
+    values = entries * (1 if size.outputs == 2 else 1.5) + size.rows * (size.features + size.points * size.outputs)
+    return Cost(seconds=2e-3 + kernel + solving, bytes=8 * values + 8e7)
+
+
+SVM_RBF = Model(
+    name="svm-rbf",
+    label="RBF SVM",
+    help="A support vector machine on the similarities between rows, so that its boundary can bend.",
+    tasks=("classes",),
+    fit=_fit_svm,
+    cost=_svm_cost,
+    strength=Parameter(
+        "C",
+        "C",
+        "The cost of a row inside the margin. Larger values fit the training rows more closely.",
+        _default_cs,
+        penalty_grows=False,
+    ),
+    second=GAMMA,
+    options=(KERNEL, CLASS_WEIGHT),
+    traits=("margin", "kernel"),
+)
 
 KERNEL_RIDGE = Model(
     name="kernel-ridge",
