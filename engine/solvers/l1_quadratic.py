@@ -30,16 +30,31 @@ def solve_l1_quadratic(
     """
     count = len(linear)
     _descend(gram, linear, penalty, weights, stop_flag)
-    members = np.empty(count, np.int64)
-    size = np.int64(0)
-    for j in range(count):
+    slope, upper, members = np.empty(count), np.empty((count, count)), np.empty(count, np.int64)
+    size = prepare(gram, linear, weights, slope, upper, members, 0.0, stop_flag)
+    return settle(gram, linear, penalty, 0.0, weights, slope, upper, members, size, 0.0, tolerance, stop_flag)[0]
+
+
+@compiled
+def prepare(
+    gram: np.ndarray,
+    linear: np.ndarray,
+    weights: np.ndarray,
+    slope: np.ndarray,
+    upper: np.ndarray,
+    members: np.ndarray,
+    shift: float,
+    stop_flag: np.ndarray,
+) -> int:
+    """Fill `slope`, `upper` and `members` as `settle` expects them for `weights`, and return the members' number."""
+    size = 0
+    for j in range(len(linear)):
         if weights[j] != 0:
             members[size] = j
             size += 1
-    upper, slope = np.empty((count, count)), np.empty(count)
-    factorize(gram, 0.0, upper, members, size, stop_flag)
-    update_slope(gram, linear, weights, members, size, slope)
-    return settle(gram, linear, penalty, 0.0, weights, slope, upper, members, size, 0.0, tolerance, stop_flag)[0]
+    _factorize(gram, shift, upper, members, size, stop_flag)
+    _update_slope(gram, linear, weights, members, size, slope)
+    return size
 
 
 @compiled
@@ -72,7 +87,7 @@ def _descend(gram: np.ndarray, linear: np.ndarray, penalty: float, weights: np.n
 
 
 @compiled
-def update_slope(
+def _update_slope(
     gram: np.ndarray, linear: np.ndarray, weights: np.ndarray, members: np.ndarray, size: int, slope: np.ndarray
 ) -> None:
     """Set `slope` to c − Gw, where w is zero outside `members[:size]`."""
@@ -93,7 +108,7 @@ def update_slope(
 
 
 @compiled
-def factorize(
+def _factorize(
     gram: np.ndarray, shift: float, upper: np.ndarray, members: np.ndarray, size: int, stop_flag: np.ndarray
 ) -> None:
     """Fill `upper` with the Cholesky factor of G + shift·I on `members[:size]`."""
@@ -133,10 +148,10 @@ def settle(
 
     On entry and on return `members[:size]` are the non-zero weights, `slope` is c − Gw, and `upper` is the factor of
     G + shift·I on the members, so one call starts the next along a path. A shift a little over l2 still gives
-    good steps, which saves factorizing at each point. It gives up when more weights are needed than `upper` can hold.
+    good steps, which saves factorizing at each point.
     """
     count = len(linear)
-    signs, solved, column, excess = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
+    signs, solved, step, excess = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     idle, last_error, last_size = 0, math.inf, size
     for turn in range(200 + 20 * count):
         if stop_flag[0] or idle > MAX_IDLE_ROUNDS:
@@ -162,22 +177,20 @@ def settle(
                     waiting += 1
         if settled and waiting == 0:
             return True, size, shift
-        if settled and size == len(upper):
-            break
 
         slow = idle > 0 and error > last_error * min(0.3, size / 1500)
         if shift != l2 and (shift < l2 or slow or size < 16):
             shift = l2
-            factorize(gram, shift, upper, members, size, stop_flag)
+            _factorize(gram, shift, upper, members, size, stop_flag)
         cholesky.solve_lower(upper, size, solved)
         last_error, last_size = error, size
         # Moving the members first satisfies many of the others.
         if turn > 0 or settled:
-            size = _admit(gram, l1, shift, slope, excess, waiting, upper, members, size, signs, solved, column)
+            size = _admit(gram, l1, shift, slope, excess, waiting, upper, members, size, signs, solved, tolerance)
         grown = size
-        size = _advance(weights, upper, members, size, signs, solved, column, stop_flag)
+        size = _advance(weights, upper, members, size, signs, solved, step, stop_flag)
         idle = idle + 1 if size == grown == last_size else 0
-        update_slope(gram, linear, weights, members, size, slope)
+        _update_slope(gram, linear, weights, members, size, slope)
     return False, size, shift
 
 
@@ -194,11 +207,11 @@ def _admit(
     size: int,
     signs: np.ndarray,
     solved: np.ndarray,
-    column: np.ndarray,
+    tolerance: float,
 ) -> int:
     """Add the zero weights of greatest `excess` to the members, and extend `solved`, R⁻ᵀ times their gradient."""
-    refused = 0
-    for _ in range(min(waiting, 8 + size // 2, len(upper) - size)):
+    column, refused = np.empty(len(slope)), 0
+    for _ in range(min(waiting, 8 + size // 2)):
         j = np.argmax(excess)
         excess[j] = 0.0
         signs[j] = math.copysign(1.0, slope[j])
@@ -207,7 +220,7 @@ def _admit(
         pull = slope[j] - l1 * signs[j]
         for i in range(size):
             pull -= column[i] * solved[i]
-        if pull * signs[j] > 0:
+        if pull * signs[j] > tolerance / 2:
             solved[size] = pull / upper[size, size]
             size += 1
         else:  # those admitted before it already do its work

@@ -1,0 +1,88 @@
+"""Least squares with an L1 penalty, alone and mixed with a ridge penalty."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.models.declaration import Cost, Model, Parameter, Problem, Size, decades
+from engine.solvers.elastic_net.path import KEPT_BYTES, elastic_net_path, uses_whole_gram
+from engine.solvers.path import blocks
+from engine.solvers.ridge import gram_eigenvalue_range
+
+HELP = "The strength of the penalty. Larger values set more weights to exactly zero."
+
+
+def _lasso_range(problem: Problem, eigenvalue: float) -> tuple[float, float]:
+    """Return an α that shrinks by far less than a standard error, and one that empties the model of every fold."""
+    x, y = problem.x, problem.y
+    entries, spreads = np.empty(y.shape[1]), np.empty(y.shape[1])
+    for part in blocks(y.shape[1], max(x.shape)):
+        centred = y[:, part] - y[0, part]  # leaves a constant target exactly zero
+        entries[part], spreads[part] = np.abs(centred.T @ x).max(axis=1) / len(x), centred.std(axis=0)
+    if not entries.any():
+        return 0.01, 1.0
+    negligible = 0.03 * spreads[entries > 0].min() * math.sqrt(eigenvalue / len(x))
+    high = 1.5 * max(entries.max(), negligible)
+    return min(negligible, high / 1000), high
+
+
+def _grid(low: float, high: float) -> np.ndarray:
+    low = max(low, 1e-13 * high)
+    return decades(low, high, steps_per_decade=min(10, round(55 / math.log10(high / low))))
+
+
+def _lasso_alphas(problem: Problem) -> np.ndarray:
+    smallest, _ = gram_eigenvalue_range(problem.x)
+    return _grid(*_lasso_range(problem, smallest / max(problem.x.shape)))
+
+
+def _elastic_net_alphas(problem: Problem) -> np.ndarray:
+    """Cover the lasso's range for L1 ratios down to 0.05, and that of the ridge penalty, which has other units."""
+    smallest, largest = gram_eigenvalue_range(problem.x)
+    low, high = _lasso_range(problem, smallest / max(problem.x.shape))
+    return _grid(min(low, 0.01 * smallest / len(problem.x)), max(20 * high, largest / len(problem.x)))
+
+
+def _cost(size: Size, options: Mapping[str, str]) -> Cost:
+    rows, features, order = size.rows, size.features, min(size.rows, size.features)
+    solving = 3e-6 * size.points + 2e-10 * order**2 * (3 * order + 2 * size.points)
+    if uses_whole_gram(rows, features, size.outputs, l1_ratio=0.5):
+        shared, held = rows * features * (features + 3 * size.outputs) / 35e9, features * (3 * features + size.outputs)
+    else:
+        working = min(features, 2 * rows + 200)
+        solving += 3e-3 + size.points * rows * features / 5e9
+        shared, held = 0.0, working * (3 * working + 2 * rows) + 2 * size.points * features
+    kept = min(8 * size.points * size.outputs * features, KEPT_BYTES + 8 * rows * (features + size.outputs) / 3)
+    return Cost(seconds=1e-3 + shared + size.outputs * solving, bytes=8 * held + kept + 4e7)
+
+
+LASSO = Model(
+    name="lasso",
+    label="Lasso",
+    help="Least squares with a penalty on the absolute weights, which selects features by setting the rest to zero.",
+    tasks=("numbers",),
+    fit=lambda problem, alphas, _second, stop: elastic_net_path(problem.x, problem.y, alphas, 1.0, stop),
+    cost=_cost,
+    strength=Parameter("alpha", "α", HELP, _lasso_alphas),
+    traits=("sparse", "separate-targets"),
+)
+
+ELASTIC_NET = Model(
+    name="elastic-net",
+    label="Elastic net",
+    help="A mix of the lasso and ridge penalties, which selects features and keeps correlated ones together.",
+    tasks=("numbers",),
+    fit=lambda problem, alphas, l1_ratio, stop: elastic_net_path(problem.x, problem.y, alphas, l1_ratio or 0.0, stop),
+    cost=_cost,
+    strength=Parameter("alpha", "α", HELP, _elastic_net_alphas),
+    second=Parameter(
+        "l1_ratio",
+        "L1 ratio",
+        "The share of the penalty that falls on the absolute weights: 1 is the lasso and 0 is ridge.",
+        lambda _problem: np.array([0.5]),
+        scale="linear",
+        maximum=1.0,
+    ),
+    traits=("sparse", "separate-targets"),
+)

@@ -1,0 +1,130 @@
+"""The paths of all targets. Those that do not fit a memory budget are solved again when they are asked for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.solvers import lapack
+from engine.solvers.elastic_net.primal import trace_primal
+from engine.solvers.elastic_net.working_set import trace_wide
+from engine.solvers.path import ALL, Path, blocks
+from engine.solvers.ridge import centre_targets, ridge_path
+from engine.solvers.stop import Stop
+
+KEPT_BYTES = 50e6  # and a third of the data's size
+
+
+def elastic_net_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, l1_ratio: float, stop: Stop) -> Path:
+    """Solve for centred X (rows, features), Y (rows, targets) and falling `alphas`."""
+    if l1_ratio == 0 or not alphas.any():
+        return ridge_path(x, y, len(x) * alphas, stop)
+    return ElasticNetPath(x, y, np.asarray(alphas, dtype=float), l1_ratio, stop)
+
+
+def uses_whole_gram(rows: int, features: int, targets: int, l1_ratio: float) -> bool:
+    """Whether XᵀX is small, or shared by enough targets to repay its cost."""
+    return features <= max(rows, 450) or (features <= 1500 and targets >= 4 and l1_ratio == 1)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """The weights of a few targets."""
+
+    features: np.ndarray | slice  # all other weights are zero
+    coef: np.ndarray  # (points, targets, features)
+
+
+class ElasticNetPath(Path):
+    def __init__(self, x: np.ndarray, y: np.ndarray, alphas: np.ndarray, l1_ratio: float, stop: Stop) -> None:
+        self._x, self._y, self._alphas, self._l1_ratio, self._stop = x, y, alphas, l1_ratio, stop
+        (rows, features), targets = x.shape, y.shape[1]
+        self._mean, self._gram = y.mean(axis=0), None
+        if uses_whole_gram(rows, features, targets, l1_ratio):
+            half = lapack.gram(x, False, stop) / rows
+            self._gram = half + np.triu(half, 1).T
+            self._linear, self._squares = np.empty((targets, features)), np.empty(targets)
+            for part in blocks(targets, rows):
+                stop.check()
+                centred, _ = centre_targets(y[:, part])
+                self._linear[part], self._squares[part] = centred.T @ x / rows, np.einsum("rt,rt->t", centred, centred)
+            self._parts = list(blocks(targets, 4 * len(alphas) * features))
+        else:
+            self._lengths = np.sqrt(np.einsum("rf,rf->f", x, x) / rows)
+            self._parts = [slice(target, target + 1) for target in range(targets)]
+
+        self.converged = np.ones(len(alphas), dtype=bool)
+        self._training_errors = np.empty((len(alphas), targets))
+        self._kept: list[_Batch | None] = []
+        room = KEPT_BYTES + (x.nbytes + y.nbytes) / 3
+        for part in self._parts:
+            batch, self._training_errors[:, part], converged = self._solve(np.arange(targets)[part], alphas, stop)
+            self.converged &= converged
+            self._kept.append(batch if room > 0 else None)
+            room -= batch.coef.nbytes
+
+    def _solve(self, targets: np.ndarray, alphas: np.ndarray, stop: Stop) -> tuple[_Batch, np.ndarray, np.ndarray]:
+        """Return the weights, the training errors (points, targets), and whether each point converged."""
+        if self._gram is None:
+            y = self._y[:, targets[0]] - self._mean[targets[0]]
+            used, coef, errors, converged = trace_wide(self._x, self._lengths, y, alphas, self._l1_ratio, stop)
+            return _Batch(used, coef[:, None]), errors[:, None], converged
+        l1, l2, start = alphas * self._l1_ratio, alphas * (1 - self._l1_ratio), np.zeros(len(self._gram))
+        coef, explained, converged = trace_primal(self._gram, self._linear[targets], l1, l2, start, stop.flag)
+        stop.check()
+        return _Batch(ALL, coef), np.maximum(self._squares[targets] - len(self._x) * explained, 0), converged
+
+    def _batches(self, points: slice, outputs: slice, stop: Stop) -> Iterator[tuple[slice, _Batch]]:
+        """Yield the weights that are asked for, each with its place among `outputs`, a run of targets."""
+        targets = range(len(self._mean))[outputs]
+        width = self._parts[0].stop
+        for index in range(targets.start // width, -(-targets.stop // width)):
+            part, kept = self._parts[index], self._kept[index]
+            first, end = max(part.start, targets.start), min(part.stop, targets.stop)
+            if kept is None:
+                batch = self._solve(np.arange(first, end), self._alphas[points], stop)[0]
+            else:
+                batch = _Batch(kept.features, kept.coef[points, first - part.start : end - part.start])
+            yield slice(first - targets.start, end - targets.start), batch
+
+    def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:
+        mean = self._mean[outputs]
+        values = np.empty((len(self._alphas[points]), len(mean), len(x)))
+        for place, batch in self._batches(points, outputs, Stop()):
+            values[:, place] = _times(batch.coef, x[:, batch.features].T)
+        values += mean[:, None]
+        return values.transpose(0, 2, 1)
+
+    def weights(self, point: int, outputs: slice = ALL) -> tuple[np.ndarray, np.ndarray]:
+        mean = self._mean[outputs]
+        coef = np.zeros((len(mean), self._x.shape[1]))
+        for place, batch in self._batches(slice(point, point + 1 or None), outputs, Stop()):
+            coef[place, batch.features] = batch.coef[0]
+        return coef, mean
+
+    def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        if x is self._x:
+            return self._training_errors
+        sums = np.zeros_like(self._training_errors)
+        # With X = QR, errors outside the span of Q are the same at every point, and the rest need only R.
+        design, basis = x, None
+        if self._gram is not None and len(x) > 2 * x.shape[1] and sums.size > 10 * x.shape[1]:
+            basis, design = np.linalg.qr(x)
+        for place, batch in self._batches(ALL, ALL, self._stop):
+            observed = y[:, place] - self._mean[place]
+            if basis is not None:
+                inside = basis.T @ observed
+                observed -= basis @ inside
+                sums[:, place], observed = np.einsum("rt,rt->t", observed, observed), inside
+            for rows in blocks(len(design), sums[:, place].size):
+                self._stop.check()
+                errors = _times(batch.coef, design[rows, batch.features].T)
+                errors -= observed[rows].T
+                sums[:, place] += np.einsum("ptr,ptr->pt", errors, errors)
+        return sums
+
+
+def _times(coef: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Return `coef @ matrix` by one product, where NumPy would make one for each point."""
+    points, targets, features = coef.shape
+    return (coef.reshape(points * targets, features) @ matrix).reshape(points, targets, matrix.shape[1])
