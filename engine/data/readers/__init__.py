@@ -41,6 +41,14 @@ def raw_preview(path: str | Path, options: ImportOptions = _AUTOMATIC, rows: int
     return [row + [""] * (width - len(row)) for row in typed]
 
 
+def sheet_names(path: str | Path) -> tuple[str, ...]:
+    """A spreadsheet's sheets, to offer where the first one is refused. Empty for other formats."""
+    path = Path(path)
+    found = _identify(path)
+    with refusing(path.name, found.title):
+        return _reader(found).sheet_names(path) if found is formats.WORKBOOK else ()
+
+
 def _identify(path: Path) -> formats.Format:
     with refusing(path.name, "a data file"):
         return formats.identify(path)

@@ -106,7 +106,13 @@ class StoredArrays:
 
     def sparse(self, name: str, matrix: Any) -> Variable:
         """A SciPy sparse matrix, which is filled out with its zeros."""
-        return self.variable(name, matrix.shape, matrix.dtype, lambda progress: matrix.toarray())
+        return self.variable(name, matrix.shape, matrix.dtype, lambda progress: filled_out(matrix))
+
+
+def filled_out(sparse: Any) -> np.ndarray:
+    if hasattr(sparse, "check_format"):  # SciPy follows a damaged file's indices out of bounds unless asked to check
+        sparse.check_format()
+    return sparse.toarray()
 
 
 def read_in_slabs(array: Any, progress: Progress, chunks: tuple[int, ...] | None = None) -> np.ndarray:

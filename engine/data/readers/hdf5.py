@@ -1,0 +1,112 @@
+"""HDF5 files, and the formats that are built on HDF5."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from engine.data.import_options import ImportOptions
+from engine.data.readers import limits
+from engine.data.readers.labels import tidy
+from engine.data.readers.variables import StoredArrays, from_records, read_in_slabs, source_of, unusable
+from engine.data.source import Progress, Source, Variable
+from engine.errors import Refusal
+
+_NWB_ADVICE = "Count the spikes in each trial (with pynapple, for example) and save a table with a row per trial."
+
+
+class Hdf5File:
+    """Open while its contents are listed, and again for each later read, so that other programs can write to it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._listing: h5py.File | None = None
+
+    @contextmanager
+    def listing(self) -> Iterator[h5py.File]:
+        with h5py.File(self._path, "r") as self._listing:
+            yield self._listing
+
+    def reader(self, place: str | h5py.Reference) -> Callable[[Progress], np.ndarray]:
+        return partial(self._read, place)
+
+    def _read(self, place: str | h5py.Reference, progress: Progress) -> np.ndarray:
+        if self._listing:  # a closed file is false
+            return read_in_slabs(self._listing[place], progress, self._listing[place].chunks)
+        with h5py.File(self._path, "r") as file:
+            return read_in_slabs(file[place], progress, file[place].chunks)
+
+
+def read(path: Path, options: ImportOptions) -> Source:
+    stored = Hdf5File(path)
+    arrays = StoredArrays("an HDF5 file")
+    with stored.listing() as file:
+        notes = _nwb_notes(file)
+        is_netcdf = "_NCProperties" in file.attrs or path.suffix.lower() in (".nc", ".nc4")
+        if not is_netcdf:
+            variables: list[Variable] = []
+
+            def add(name: str, item: Any) -> None:
+                if isinstance(item, h5py.Dataset):
+                    variables.extend(_variables(name, item, stored, arrays))
+                    limits.check_variable_count(len(variables))
+
+            file.visititems(add)  # follows no link into another file
+            _label_pandas_blocks({variable.name: variable for variable in variables})
+            return source_of(path.name, variables, notes)
+    from engine.data.readers import netcdf
+
+    return netcdf.read(path, options)
+
+
+def _nwb_notes(file: h5py.File) -> list[str]:
+    if "nwb_version" not in file.attrs and "nwb_version" not in file:
+        return []
+    if "intervals/trials" not in file:
+        raise Refusal(f"It is an NWB recording of spike times and signals, with no table of trials. {_NWB_ADVICE}")
+    return [f"This is an NWB recording. Its spike times are not a table of samples. {_NWB_ADVICE}"]
+
+
+def _variables(name: str, dataset: h5py.Dataset, stored: Hdf5File, arrays: StoredArrays) -> list[Variable]:
+    shape, dtype = dataset.shape, dataset.dtype
+    if shape is None:
+        return [unusable(name, (0,), "is empty")]
+    if dataset.external:
+        return [unusable(name, shape, "keeps its values in another file")]
+    if dtype.names and dataset.size:
+        if dataset.nbytes > limits.EAGER_FILE_BYTES:
+            return [unusable(name, shape, f"is a table of more than {limits.size_text(limits.EAGER_FILE_BYTES)}")]
+        records = stored.reader(name)(lambda share: None)
+        return [
+            variable
+            for field in dtype.names
+            for variable in (
+                [unusable(f"{name}/{field}", shape, "holds neither numbers nor text")]
+                if _is_foreign(dtype[field])
+                else from_records(name, records[[field]])
+            )
+        ]
+    if _is_foreign(dtype):
+        return [unusable(name, shape, "holds rows of unequal length, references or Python objects")]
+    filters = dataset.id.get_create_plist()
+    for code in (filters.get_filter(i)[0] for i in range(filters.get_nfilters())):
+        if not h5py.h5z.filter_avail(code):
+            return [unusable(name, shape, f"needs a compression plug-in (filter {code}); save it with gzip")]
+    codes = {float(code): tidy(label) for label, code in (h5py.check_enum_dtype(dtype) or {}).items()}
+    return [arrays.variable(name, shape + dtype.shape, dtype.base, stored.reader(name), value_labels=codes)]
+
+
+def _is_foreign(dtype: np.dtype) -> bool:
+    return dtype.kind == "O" and not h5py.check_string_dtype(dtype)
+
+
+def _label_pandas_blocks(variables: dict[str, Variable]) -> None:
+    """DataFrame.to_hdf keeps the names of the columns of block0_values in block0_items."""
+    for name, block in variables.items():
+        items = variables.get(name.removesuffix("_values") + "_items")
+        if items and items.kind == "text" and items.shape == block.shape[1:]:
+            block.axis_labels = {1: tuple(map(str, items.values))}

@@ -1,0 +1,118 @@
+"""Spreadsheets: xlsx, xlsb, xls and ods."""
+
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from engine.data.import_options import ImportOptions
+from engine.data.readers import limits
+from engine.data.readers.tables.decimal_mark import decimal_mark
+from engine.data.readers.tables.grid import Grid
+from engine.data.readers.tables.table import read_table
+from engine.data.source import Source
+from engine.errors import Refusal
+
+
+def read(path: Path, options: ImportOptions) -> Source:
+    sheet, names = _open_sheet(path, options.sheet)
+    try:
+        grid, decimal = _grid(sheet, options.decimal)
+        source = read_table(path.name, grid, replace(options, sheet=sheet.name, separator=None, decimal=decimal))
+    except Refusal as refusal:
+        raise Refusal(f"Sheet “{sheet.name}”: {refusal}") from refusal
+    source.sheets = names
+    if len(names) > 1 and options.sheet is None:
+        source.notes = (f"Read sheet “{sheet.name}”, one of {len(names)}.", *source.notes)
+    return source
+
+
+def preview(path: Path, options: ImportOptions, rows: int) -> list[list[str]]:
+    sheet, _ = _open_sheet(path, options.sheet)
+    return [[_typed(cell) for cell in row] for row in islice(_rows(sheet), rows)]
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    with _open_book(path) as book:
+        return tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+
+
+def _open_book(path: Path) -> CalamineWorkbook:
+    limits.check_file_size(path, limits.WORKBOOK_BYTES, "a spreadsheet")
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check_size(unpacked, limits.WHOLE_FILE_BYTES, "an unpacked spreadsheet")
+    try:
+        with path.open("rb") as stream:  # given a path, calamine would trust its ending
+            return CalamineWorkbook.from_filelike(stream)
+    except PasswordError as error:
+        raise Refusal("It is protected by a password. Save a copy without one.") from error
+
+
+def _open_sheet(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
+    """The wanted sheet, or the first that is more than a cover page, and the names of all."""
+    with _open_book(path) as book:
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in sheets)
+        if wanted is not None:
+            if wanted not in names:
+                raise Refusal(f"It has no sheet “{wanted}”. Its sheets are: {', '.join(names)}.")
+            return book.get_sheet_by_name(wanted), names
+        filled = []
+        for entry in sorted(sheets, key=lambda entry: entry.visible != SheetVisibleEnum.Visible):
+            sheet = book.get_sheet_by_name(entry.name)
+            if sheet.height > 1 and _looks_like_data(sheet):
+                return sheet, names
+            if sheet.height:
+                filled.append(sheet)
+    if not filled:
+        raise Refusal("All its sheets are empty.")
+    return max(filled, key=lambda sheet: sheet.height * sheet.width), names
+
+
+def _looks_like_data(sheet: CalamineSheet) -> bool:
+    numbers = (cell for row in sheet.to_python(nrows=min(30, 2 + 10_000 // sheet.width)) for cell in row)
+    return (sheet.width > 2 and sheet.height > 3) or sum(type(cell) in (int, float) for cell in numbers) > 2
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list]:
+    """From row 1 and column A. Row by row, since one call for all would hold the GIL."""
+    if sheet.start is not None:
+        margin = [""] * sheet.start[1]
+        for row in sheet.iter_rows(preserve_errors=True):
+            yield margin + row
+
+
+def _typed(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return str(getattr(cell, "value", cell))  # an error cell has its text as `value`
+
+
+def _grid(sheet: CalamineSheet, decimal: str | None) -> tuple[Grid, str]:
+    """The cells and their decimal mark. Only numbers stored as text have a say in the mark; the others take it on."""
+    if sheet.end is None:
+        raise Refusal("It is empty.")
+    limits.check_table_shape(sheet.end[0] + 1, sheet.end[1] + 1)
+    typed, stored_as_number = [], []
+    for row in _rows(sheet):
+        typed.append(pa.array([_typed(cell) for cell in row], pa.large_string()))
+        stored_as_number.append(np.array([type(cell) is float for cell in row]))
+    n_rows, n_columns = len(typed), len(typed[0])
+    by_column = np.arange(n_rows * n_columns).reshape(n_rows, n_columns).T.ravel()
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays(typed).take(by_column))
+    is_number = np.concatenate(stored_as_number)[by_column]
+    text = Grid(pc.if_else(is_number, "", cells), n_rows)
+    decimal = decimal or decimal_mark(text, np.arange(n_rows), np.arange(n_columns), separator=None)
+    if decimal == ",":
+        cells = pc.if_else(is_number, pc.replace_substring(cells, ".", ","), cells)
+    return Grid(cells, n_rows), decimal
