@@ -190,7 +190,8 @@ def _refresh_gradient(kernel: np.ndarray, signs: np.ndarray, state: np.ndarray) 
     for i in range(len(signs)):
         total += abs(state[BETA, i])
         largest = max(largest, state[DIAGONAL, i])
-    if total * largest < 1e11 * TOLERANCE:
+    # Large terms round coarsely, and what small ones lose beside y would be magnified as the solution grows with C.
+    if 1 < total * largest < 1e8:
         return False
     for i in range(len(signs)):
         state[GRADIENT, i] = signs[i]
