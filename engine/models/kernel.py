@@ -67,7 +67,7 @@ def _default_alphas(problem: Problem) -> np.ndarray:
     if problem.options[KERNEL.name] == "linear":
         return default_alphas(problem)
     trace = len(problem.x) * _typical_similarity(problem)
-    return alphas_around(1e-8 * trace, trace)
+    return alphas_around(1e-6 * trace, trace)
 
 
 def _fit_ridge(problem: Problem, alphas: np.ndarray, gamma: float | None, stop: Stop) -> Path:

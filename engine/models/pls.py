@@ -29,10 +29,12 @@ def _fit(problem: Problem, counts: np.ndarray, _second: float | None, stop: Stop
 
 def _cost(size: Size, options: Mapping[str, str]) -> Cost:
     short = min(size.rows, size.features)
-    order, components = min(size.outputs, size.rows), min(max(size.points, 25), short)
+    order, components = min(size.outputs, short), min(max(size.points, 25), short)
     passes = size.rows * size.features * (2 * size.outputs + min(30 * components, 2 * short))
     directions = components * order * (60 * size.features + 600 * order)
-    values = size.features * (order + 4 * components) + 3 * size.rows * size.outputs + 3 * order**2
+    values = (
+        size.features * (min(size.outputs, size.rows) + 4 * components) + 3 * size.rows * size.outputs + 3 * order**2
+    )
     return Cost(seconds=2e-3 + (passes + directions) / 35e9, bytes=8 * values + 2e7)
 
 

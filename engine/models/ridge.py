@@ -8,11 +8,12 @@ import numpy as np
 from engine.models.declaration import Cost, Model, Parameter, Problem, Size, decades
 from engine.solvers.least_squares import least_squares
 from engine.solvers.ridge import gram_eigenvalue_range, ridge_path
+from engine.solvers.shifted import prefers_eigenvectors
 
 
 def alphas_around(smallest: float, largest: float) -> np.ndarray:
-    """Return about 50 values, from where no eigenvalue is shrunk by 1% to where all are by 99%."""
-    low, high = smallest / 100, largest * 100
+    """Return about 50 values, from where no eigenvalue is shrunk by 0.01% to where all are by 99%."""
+    low, high = smallest / 1e4, largest * 100
     return decades(low, high, steps_per_decade=min(10, max(2, round(48 / math.log10(high / low)))))
 
 
@@ -22,10 +23,15 @@ def default_alphas(problem: Problem) -> np.ndarray:
 
 def shifted_cost(size: Size, order: int) -> Cost:
     """Forecast building, reducing and scoring a Gram or kernel matrix with `order` rows."""
-    building = 1.5 * size.rows * size.features * order + 3 * size.rows * order * size.outputs
-    scoring = size.points * size.outputs * order * (min(size.rows / 2, order) + 200)
+    building = 1.5 * size.rows * size.features * order + 5 * size.rows * order * size.outputs
+    scoring = (
+        size.points * size.outputs * order * (4 if prefers_eigenvectors(order, size.outputs) else size.rows / 4 + 400)
+    )
     values = 2 * order**2 + (size.rows + 3 * order) * size.outputs
-    return Cost(seconds=1e-3 + (building + 3.5 * order**3 + scoring) / 35e9, bytes=8 * values + 6e7)
+    return Cost(
+        seconds=1e-3 + (building + 2.2 * order**3 + scoring) / 35e9 + 5e-9 * size.rows * size.features,
+        bytes=8 * values + 6e7,
+    )
 
 
 def ridge_cost(size: Size, options: Mapping[str, str]) -> Cost:

@@ -73,7 +73,7 @@ def kernel_svm_path(
     intercept, converged = np.empty((len(cs), coding.outputs)), np.ones(len(cs), dtype=bool)
     for output, (first, second) in enumerate(combinations(range(len(spans)), 2)):
         pair, split = (spans[first], spans[second]), duals[first].shape[2]
-        part = matrix if len(spans) == 2 else np.block([[matrix[down, across] for across in pair] for down in pair])
+        part = matrix if len(spans) == 2 else _submatrix(matrix, *pair)
         signs = np.where(np.arange(len(part)) < split, -1.0, 1.0)
         pair_weights = np.concatenate([weights[span] for span in pair])
         betas, intercepts, solved = dual_path(part, signs, pair_weights, ladder, stop.flag)
@@ -86,6 +86,14 @@ def kernel_svm_path(
         decisions = path.decisions(lambda label, weights: weights @ matrix[spans[label]], len(x))
         path.training_decisions = decisions[:, np.argsort(order)]
     return path
+
+
+def _submatrix(matrix: np.ndarray, first: slice, second: slice) -> np.ndarray:
+    split = first.stop - first.start
+    part = np.empty((split + second.stop - second.start,) * 2)
+    part[:split, :split], part[:split, split:] = matrix[first, first], matrix[first, second]
+    part[split:, :split], part[split:, split:] = matrix[second, first], matrix[second, second]
+    return part
 
 
 def _ladder(cs: np.ndarray, easy: float) -> np.ndarray:

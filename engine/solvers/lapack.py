@@ -66,7 +66,7 @@ def triangularize(x: np.ndarray, y: np.ndarray, stop: Stop, first_row: float = 0
     size, targets = x.shape[1], y.shape[1]
     triangle, rotated = np.zeros((size, size), order="F"), np.zeros((size, targets), order="F")
     triangle[0] = first_row
-    panel = min(size, PANEL if size > 256 else 8)
+    panel = min(size, PANEL if size + targets > 200 else 8)
     reflectors, work = np.empty(panel * size), np.empty(panel * max(size, targets))
     step = int(np.clip(STEP_FLOPS // (size * (size + 2 * targets)), 64, 512))
     for start in range(0, len(x), step):

@@ -59,7 +59,7 @@ class PlsPath(LatentPath):
         scores = x @ self.x_rotations
         overlaps = self.y_loadings.T @ self.y_loadings
         along = (_targets(y, self.coding) - self.y_mean) @ self.y_loadings - scores @ np.triu(overlaps, 1)
-        return scores, along / overlaps.diagonal()
+        return scores, along / np.where(overlaps.diagonal() > 0, overlaps.diagonal(), 1)
 
 
 def _targets(y: np.ndarray, coding: Coding | None) -> np.ndarray:
@@ -78,7 +78,7 @@ def pls_path(x: np.ndarray, y: np.ndarray, counts: np.ndarray, stop: Stop, codin
     """
     y, y_mean = centre_targets(_targets(y, coding))
     rows, features = x.shape
-    wanted = min(int(counts.max()), rows - 1, features)
+    wanted = max(1, min(int(counts.max()), rows - 1, features))
     small_x, small_y, row_triangle = x, y, None
     if 2 * min(x.shape) <= max(x.shape) and min(x.shape) <= GRAM_ORDER_PER_COMPONENT * wanted:
         if rows > features:
@@ -94,7 +94,7 @@ def pls_path(x: np.ndarray, y: np.ndarray, counts: np.ndarray, stop: Stop, codin
     signs = np.sign(vectors[0, np.arange(found), np.abs(vectors[0]).argmax(axis=1)])[:, None]
     vectors *= signs
     squares = np.vecdot(scores, scores)[:, None]
-    y_loadings = signs * (scores @ small_y) / squares
+    y_loadings = signs * (scores @ small_y) / np.where(squares > 0, squares, 1)
     components = np.minimum(counts, found).astype(int)
     errors = _errors_after(y, squares * y_loadings**2)[components]
     weights, rotations, loadings = vectors.transpose(0, 2, 1)
@@ -125,7 +125,7 @@ def _components(
         y = lapack.triangularize(y.T, np.empty((y.shape[1], 0)), stop)[0].T  # only YYᵀ matters
     x_norm = np.linalg.norm(x)
     covariance = _Covariance(y.T @ x, noise=8 * lapack.EPSILON * float(x_norm * np.linalg.norm(y)))
-    vectors, scores, squares = np.empty((3, wanted, x.shape[1])), np.empty((wanted, len(x))), np.empty(wanted)
+    vectors, scores, squares = np.zeros((3, wanted, x.shape[1])), np.zeros((wanted, len(x))), np.empty(wanted)
     found = 0
     while found < wanted:
         stop.check()
@@ -149,7 +149,8 @@ def _components(
         vectors[:, found], scores[found], squares[found] = (weight, rotation, loading), score, square
         covariance.deflate(score @ y, loading)
         found += 1
-    return vectors[:, :found], scores[:found]
+    kept = max(found, 1)  # where nothing covaries with Y, one component of zeros stands in
+    return vectors[:, :kept], scores[:kept]
 
 
 def _there_and_back(x: np.ndarray, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,18 +3,19 @@
 X is (rows, features) and centred, and Y is (rows, targets).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine.solvers import lapack
 from engine.solvers.least_squares import row_space_triangle, truncated_svd
-from engine.solvers.path import ALL, Path, blocks
+from engine.solvers.path import ALL, BLOCK_VALUES, Path, blocks
 from engine.solvers.shifted import Diagonal, Reduction, reduce
 from engine.solvers.stop import Stop
 
 GRAM_CONDITION = 1e8  # up to here a Gram matrix leaves eight digits
 SPECTRUM_SAMPLE = 256
+FEW_SOLUTIONS = 256
 
 
 @dataclass
@@ -30,9 +31,20 @@ class ShiftedPath(Path):
     dual: bool  # whether z has an entry for each training row, or for each feature
     converged: np.ndarray
     stop: Stop  # ends scoring only: predictions outlive the request that made the path
+    # A fold's held-out rows are asked about several times, and their rotated design is the dear part.
+    _latest_design: tuple[np.ndarray, np.ndarray] | None = field(default=None, kw_only=True)
+    # The whole path of a few targets costs little more than one point of it.
+    _latest_weights: tuple[slice, np.ndarray] | None = field(default=None, kw_only=True)
 
     def design(self, x: np.ndarray) -> np.ndarray:
         return x @ self.x.T if self.dual else x
+
+    def _rotated_design(self, x: np.ndarray) -> np.ndarray:
+        latest = self._latest_design
+        if latest is None or latest[0] is not x:
+            latest = x, self.reduction.rotate(self.design(x))
+            self._latest_design = latest if latest[1].size <= 4 * BLOCK_VALUES else None
+        return latest[1]
 
     def coefficients(self, points: slice, outputs: slice) -> np.ndarray:
         """Return z in the design's own coordinates, shaped (points · outputs, size)."""
@@ -41,21 +53,35 @@ class ShiftedPath(Path):
 
     def predict_few(self, x: np.ndarray, points: slice, outputs: slice) -> np.ndarray:
         """Return (points · outputs, rows) without the mean, by the order that suits fewer solutions than rows."""
-        coefficients = self.coefficients(points, outputs)
-        return (coefficients @ self.x if self.dual else coefficients) @ x.T
+        return self._weights(points, outputs) @ x.T
 
     def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:
         alphas, sides = self.alphas[points], self.sides[outputs]
-        if len(alphas) * len(sides) < len(x):
-            values = self.predict_few(x, points, outputs).reshape(len(alphas), len(sides), len(x))
+        count, size, latest = len(alphas) * len(sides), sides.shape[1], self._latest_design
+        if self.dual and x is self.x:
+            fitted = sides - alphas[:, None, None] * self.reduction.solve(sides, alphas)  # the residuals are αz
+            values = self.reduction.rotate_back(fitted.reshape(count, size))
+        elif count >= len(x) or (latest is not None and latest[0] is x):
+            values = self.reduction.apply(self._rotated_design(x), sides, alphas)
         else:
-            values = self.reduction.apply(self.reduction.rotate(self.design(x)), sides, alphas)
+            values = self.predict_few(x, points, outputs)
+        values = values.reshape(len(alphas), len(sides), len(x))
         values += self.y_mean[outputs, None]
         return values.transpose(0, 2, 1)
 
     def weights(self, point: int, outputs: slice = ALL) -> tuple[np.ndarray, np.ndarray] | None:
-        coefficients = self.coefficients(slice(point, point + 1 or None), outputs)
-        return coefficients @ self.x if self.dual else coefficients, self.y_mean[outputs]
+        mean, latest = self.y_mean[outputs], self._latest_weights
+        count = len(self.alphas) * len(mean)
+        if count > FEW_SOLUTIONS or count * self.x.shape[1] > BLOCK_VALUES:
+            return self._weights(slice(point, point + 1 or None), outputs), mean
+        if latest is None or latest[0] != outputs:
+            whole = self._weights(ALL, outputs).reshape(len(self.alphas), len(mean), -1)
+            latest = self._latest_weights = outputs, whole
+        return latest[1][point].copy(), mean
+
+    def _weights(self, points: slice, outputs: slice) -> np.ndarray:
+        coefficients = self.coefficients(points, outputs)
+        return coefficients @ self.x if self.dual else coefficients
 
     def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         if x is self.x:
@@ -63,9 +89,10 @@ class ShiftedPath(Path):
         if len(self.alphas) * len(self.sides) < min(len(x), self.sides.shape[1]):
             return super().squared_errors(x, y)
         sums = np.zeros((len(self.alphas), len(self.sides)))
-        for rows in blocks(len(x), max(self.sides.shape)):
+        parts = list(blocks(len(x), max(self.sides.shape)))
+        for rows in parts:
             self.stop.check()
-            design = self.reduction.rotate(self.design(x[rows]))
+            design = self._rotated_design(x if len(parts) == 1 else x[rows])
             sums += self.reduction.squared_errors(design, y[rows] - self.y_mean, self.sides, self.alphas, self.stop)
         return sums
 
@@ -73,7 +100,7 @@ class ShiftedPath(Path):
         with_sides, squares = self.reduction.products(self.sides, self.alphas)
         alphas = self.alphas[:, None]
         if self.dual:
-            return alphas**2 * squares  # the residuals are αz
+            return alphas**2 * squares
         return np.maximum(self.y_squares - with_sides - alphas * squares, 0)
 
 

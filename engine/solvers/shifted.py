@@ -55,12 +55,12 @@ class Reduction(ABC):
     ) -> np.ndarray:
         """Return ‖y − design·z‖², shaped (alphas, sides), where y has a column for each side."""
         sums = []
-        for part in blocks(len(alphas), max(y.size, sides.size)):
+        for part in blocks(len(sides), len(alphas) * len(design)):
             stop.check()
-            errors = self.apply(design, sides, alphas[part])
-            errors -= y.T
+            errors = self.apply(design, sides[part], alphas)
+            errors -= y.T[part]
             sums.append(np.vecdot(errors, errors))
-        return np.concatenate(sums)
+        return np.hstack(sums)
 
 
 @dataclass
@@ -147,10 +147,42 @@ class Tridiagonal(Reduction):
                 raise np.linalg.LinAlgError("The shifted matrix is not positive definite.")
         return solutions
 
+    def apply(self, design: np.ndarray, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        """On a fine grid most solutions are mixtures of the others, which halves the products with the design."""
+        if len(alphas) < 16 or len(sides) < 8:
+            return super().apply(design, sides, alphas)
+        weakest = alphas.min()
+        low = high = np.abs(self._diagonal).max() + 2 * np.abs(self._off_diagonal).max() + weakest
+        while low > lapack.EPSILON * high and not self.exceeds(low - weakest):
+            low /= 2
+        nodes, mixtures = _interpolate_shifts(alphas - weakest, low, high)
+        return np.tensordot(mixtures, super().apply(design, sides, alphas[nodes]), axes=1)
+
+
+def _interpolate_shifts(alphas: np.ndarray, low: float, high: float) -> tuple[list[int], np.ndarray]:
+    """Return nodes k and mixtures c with 1 / (λ + α) = Σ cₖ(α) / (λ + αₖ), to ten digits for λ from low to high.
+
+    With a pole at each −λₖ, the relative error is Π (α − αₖ) / (α + λₖ) · Π (λ − λₖ) / (λ + αₖ). Each node and pole
+    goes where its product is largest.
+    """
+    values = np.geomspace(low, high, 1000)
+    in_alpha, in_value, nodes, poles = np.ones(len(alphas)), np.ones(len(values)), [], []
+    while in_alpha.max() * in_value.max() > 1e-10:
+        nodes.append(int(in_alpha.argmax()))
+        poles.append(values[in_value.argmax()])
+        in_alpha *= np.abs(alphas - alphas[nodes[-1]]) / (alphas + poles[-1])
+        in_value *= np.abs(values - poles[-1]) / (values + alphas[nodes[-1]])
+    mixtures, at_nodes = np.ones((len(alphas), len(nodes))), alphas[nodes]
+    for k, pole in enumerate(poles):
+        others = np.arange(len(nodes)) != k
+        mixtures *= (at_nodes + pole) / (alphas[:, None] + pole)
+        mixtures[:, others] *= (alphas[:, None] - at_nodes[k]) / (at_nodes[others] - at_nodes[k])
+    return nodes, mixtures
+
 
 def prefers_eigenvectors(size: int, sides: int) -> bool:
     """They repay their cost on small matrices and for many sides, but finding them cannot be cancelled."""
-    return size <= 400 or (4 * size // 9 <= sides and size <= 2100)
+    return size <= 400 or size <= min(2 * sides, 2100)
 
 
 def reduce(matrix: np.ndarray, sides: int, stop: Stop) -> Reduction:

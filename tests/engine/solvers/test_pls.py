@@ -41,6 +41,13 @@ def test_pls_matches_scikit_learn(shape):
     np.testing.assert_allclose(path.latent_scores(x, y), (peer.x_scores_, peer.y_scores_), atol=1e-6)
 
 
+def test_a_target_that_nothing_covaries_with_gets_one_empty_component():
+    x, y = np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]]), np.array([[0.0], [1], [1], [0]])
+    path = pls_path(x, y, np.array([1.0, 2]), Stop())
+    np.testing.assert_array_equal(path.predict(x), np.full((2, 4, 1), 0.5))
+    np.testing.assert_array_equal(path.latent_scores(x, y), np.zeros((2, 4, 1)))
+
+
 def test_hundreds_of_targets():
     x, y = regression(330, 200, 320)
     coef = pls_path(x, y, np.array([3.0]), Stop()).weights(0)[0]

@@ -53,6 +53,21 @@ def test_ridge_matches_scikit_learn(shape):
         np.testing.assert_allclose(training[point], ((x @ coef.T + intercept - y) ** 2).sum(axis=0), rtol=1e-6)
 
 
+@pytest.mark.parametrize("decay", [0, 0.5, 1.5])
+def test_a_fine_grid_on_a_large_problem_is_accurate_at_every_alpha(decay):
+    x, y = regression(470, 600, 10)
+    x = x * np.arange(1, 601) ** -float(decay)
+    new, y_new, x, y = x[420:], y[420:], centred(x[:420]), y[:420]
+    alphas = np.logspace(7, -3, 120)
+    left, singular, right = np.linalg.svd(x, full_matrices=False)
+    shrunk = singular / (singular**2 + alphas[:, None, None])
+    expected = (new @ right.T * shrunk) @ (left.T @ centred(y)) + y.mean(axis=0)
+    path = ridge_path(x, y, alphas, Stop())
+    np.testing.assert_allclose(path.squared_errors(new, y_new), ((expected - y_new) ** 2).sum(axis=1), rtol=1e-8)
+    np.testing.assert_allclose(path.predict(new), expected, atol=1e-8)
+    np.testing.assert_allclose(path.predict(new[::-1]), expected[:, ::-1], atol=1e-8)
+
+
 @pytest.mark.parametrize("gap", [0, 1e-12, 1e-8, 4e-6, 6e-6, 1e-3])
 def test_held_out_errors_survive_tied_eigenvalues(gap):
     x, y = regression(50, 6, 10)
