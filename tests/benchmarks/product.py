@@ -1,0 +1,76 @@
+"""Shrinklab's side of a measurement, through the same call as the command line."""
+
+import os
+import statistics
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import cpu_count
+
+from engine.data.dataset import Dataset
+from engine.solvers.kernel_ridge import KernelRidgePath
+from engine.solvers.kernel_svm import KernelSvmPath
+from engine.solvers.path import ALL, Path
+from engine.study import ModelSpec, Preprocessing, Validation
+from engine.validation.analysis import analyse
+from tests.benchmarks.cases import Case
+from tests.benchmarks.processes import isolated, peak_megabytes
+from tests.benchmarks.task import Solution
+
+FEWEST_RUNS = 3  # so that the median leaves out the first, which loads the compiled code
+MOST_RUNS = 7
+ENOUGH_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    megabytes: float
+    strengths: np.ndarray
+    second_values: tuple[float | None, ...]
+    curve: np.ndarray
+    unconverged: int
+    best: int
+    solution: Solution  # the refit at `best`
+
+
+def measure(case: Case, dataset: Dataset, nested: bool = False, threads: int = cpu_count()) -> Measured:
+    steps, validation = Preprocessing(standardize=case.standardize), Validation(nested=nested)
+    with isolated(_run, dataset, case.spec, steps, validation, threads) as next_value:
+        return next_value(None)
+
+
+def _run(
+    dataset: Dataset, spec: ModelSpec, steps: Preprocessing, validation: Validation, threads: int
+) -> Iterator[Measured]:
+    os.environ["SHRINKLAB_THREADS"] = str(threads)
+    times = []
+    while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times[1:]) < ENOUGH_SECONDS):
+        result = None  # the last run's memory is not this one's
+        started = time.perf_counter()
+        result = analyse(dataset, spec, steps, validation)
+        times.append(time.perf_counter() - started)
+    grid = result.job.grid
+    yield Measured(
+        seconds=statistics.median(times),
+        megabytes=peak_megabytes(),
+        strengths=grid.strengths,
+        second_values=tuple(grid.seconds.tolist()) or (None,),
+        curve=result.curve.validation.mean(axis=0),
+        unconverged=int(np.sum(~result.curve.converged)),
+        best=result.best,
+        solution=_solution(*result.refit.locate(result.best)),
+    )
+
+
+def _solution(path: Path, point: int) -> Solution:
+    if isinstance(path, KernelRidgePath):
+        return Solution(path.coefficients(slice(point, point + 1), ALL), path.y_mean)
+    if isinstance(path, KernelSvmPath):
+        duals = np.zeros((path.coding.outputs, len(path.x)))
+        for sides, members, own in zip(path.coding.sides, path.members, path.duals, strict=True):
+            duals[np.ix_(sides != 0, members)] = own[point]
+        return Solution(duals, path.intercept[point])
+    return Solution(*path.weights(point))
