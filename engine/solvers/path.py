@@ -39,7 +39,10 @@ class Path(ABC):
     def class_scores(self, x: np.ndarray, points: slice = ALL) -> np.ndarray:
         """Return (points, rows, classes); the first highest is the predicted class."""
         assert self.coding is not None
-        return self.coding.class_scores(self.predict(x, points))
+        # Pairs can far outnumber classes, so their decision values are never all held at once.
+        parts = [x[rows] for rows in blocks(len(x), len(self.converged[points]) * self.coding.outputs)]
+        parts = parts if len(parts) > 1 else [x]
+        return np.concatenate([self.coding.class_scores(self.predict(part, points)) for part in parts], axis=1)
 
     def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return the sums of squared errors, shaped (points, targets)."""

@@ -43,8 +43,7 @@ class Fit:
     def along(self, x: np.ndarray, width: int, outputs: slice = ALL) -> Iterator[np.ndarray]:
         """Yield predictions or class scores for the whole grid, in blocks of (points, rows, `width` at most)."""
         for path in self.paths:
-            each = len(x) * max(width, path.coding.outputs if path.coding else 0)
-            for points in blocks(len(path.converged), each):
+            for points in blocks(len(path.converged), len(x) * width):
                 yield self._outputs(path, x, points, outputs)
 
     def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
