@@ -8,9 +8,17 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
-compiled = njit(nogil=True, cache=True, error_model="numpy")
+entry_point = njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
+# Only compiled code may call these. Without the wrappers for Python, they compile in half the time.
+compiled = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
 # Sums may be reordered, so that they use vector instructions.
-vectorized = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+vectorized = njit(
+    cache=True,
+    error_model="numpy",
+    no_cfunc_wrapper=True,
+    no_cpython_wrapper=True,
+    fastmath={"reassoc", "contract", "nsz"},
+)
 
 LOWER = ord("U")  # Fortran sees our matrices transposed
 UNTRANSPOSED = ord("N")
@@ -44,7 +52,7 @@ def add_outer_products(matrix: np.ndarray, rows: np.ndarray, factor: float) -> N
     _dsyrk(lower, plain, size, count, _ref(factor), rows.ctypes, size, _ref(1.0), matrix.ctypes, size)
 
 
-@compiled
+@entry_point
 def cholesky(matrix: np.ndarray, size: int) -> bool:
     """Factor the leading `size` rows and columns in place, and say whether they are positive definite."""
     status = np.empty(1, np.int32)
@@ -93,21 +101,36 @@ def add_scaled(target: np.ndarray, factor: float, source: np.ndarray) -> None:
 @vectorized
 def decide(x: np.ndarray, model: np.ndarray, decisions: np.ndarray) -> None:
     """Write x w + b into `decisions`, where `model` is w followed by b."""
-    for i in range(len(x)):
-        total = 0.0
+    last = len(x) - 1
+    # Four rows at a time, from far apart, keep four streams from memory going.
+    quarter = last // 4 + 1
+    for a in range(quarter):
+        b, c, d = min(a + quarter, last), min(a + 2 * quarter, last), min(a + 3 * quarter, last)
+        sum_a = sum_b = sum_c = sum_d = 0.0
         for j in range(x.shape[1]):
-            total += x[i, j] * model[j]
-        decisions[i] = total + model[-1]
+            sum_a += x[a, j] * model[j]
+            sum_b += x[b, j] * model[j]
+            sum_c += x[c, j] * model[j]
+            sum_d += x[d, j] * model[j]
+        decisions[a], decisions[b] = sum_a + model[-1], sum_b + model[-1]
+        decisions[c], decisions[d] = sum_c + model[-1], sum_d + model[-1]
 
 
 @vectorized
 def sum_rows(x: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
     """Write xᵀ factors, followed by the sum of the factors, into `sums`."""
+    used, count = np.empty(len(x), np.int64), 0
+    for i in range(len(x)):
+        used[count] = i
+        count += factors[i] != 0.0
     for j in range(len(sums)):
         sums[j] = 0.0
-    for i in range(len(x)):
-        factor = factors[i]
-        if factor != 0.0:
-            for j in range(x.shape[1]):
-                sums[j] += factor * x[i, j]
-            sums[-1] += factor
+    quarter = count // 4
+    for k in range(quarter):
+        a, b, c, d = used[k], used[k + quarter], used[k + 2 * quarter], used[k + 3 * quarter]
+        fa, fb, fc, fd = factors[a], factors[b], factors[c], factors[d]
+        for j in range(x.shape[1]):
+            sums[j] += fa * x[a, j] + fb * x[b, j] + fc * x[c, j] + fd * x[d, j]
+    for k in range(4 * quarter, count):
+        add_scaled(sums, factors[used[k]], x[used[k]])
+    sums[-1] = total(factors)

@@ -10,7 +10,8 @@ from engine.solvers.coding import Coding
 from engine.solvers.margin.grid import l1_start, l2_start
 from engine.solvers.margin.hinge import hinge_path
 from engine.solvers.margin.l1 import l1_path
-from engine.solvers.margin.l2 import l2_path, workspace
+from engine.solvers.margin.l2 import workspace
+from engine.solvers.margin.l2_path import l2_path
 from engine.solvers.margin.loss import Loss, best_constant
 from engine.solvers.margin.row_space import coordinates
 from engine.solvers.path import LinearPath

@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.solvers.margin.dense import add_outer_products, compiled
+from engine.solvers.margin.dense import add_outer_products, compiled, entry_point, total
 
 # A row is left alone while its curvature is within this share of the one that the matrix holds.
 STALE_SHARE = 0.2
-# Rows below this share of the mean curvature count as flat.
-FLAT_SHARE = 1e-9
 # Subtraction leaves its rounding behind, so start afresh once the total has shrunk this much.
 SHRINKAGE = 1e-3
 BLOCK_ROWS = 128
@@ -21,9 +19,24 @@ class Hessian(NamedTuple):
     peak: np.ndarray  # (1,): the largest Σ held since it was last summed afresh
 
 
-@compiled
+@entry_point
 def empty_hessian(rows: int, features: int) -> Hessian:
     return Hessian(np.zeros((features + 1, features + 1)), np.zeros(rows), np.zeros(1))
+
+
+@compiled
+def flatten(curvature: np.ndarray, negligible: float) -> None:
+    """Drop the rows whose curvature is below `negligible` and far below the mean, as they hardly steer a step."""
+    floor = min(negligible, 0.03 * total(curvature) / len(curvature))
+    for i in range(len(curvature)):
+        if curvature[i] < floor:
+            curvature[i] = 0.0
+
+
+@compiled
+def forget(hessian: Hessian) -> None:
+    """Have the next update sum the matrix afresh."""
+    hessian.peak[0] = np.inf
 
 
 @compiled
@@ -40,22 +53,19 @@ def count_rows(held: np.ndarray, curvature: np.ndarray) -> tuple[int, int]:
 def update_hessian(hessian: Hessian, x: np.ndarray, curvature: np.ndarray, stop: np.ndarray) -> None:
     matrix, held, peak = hessian
     rows, features = x.shape
-    total = 0.0
-    for i in range(rows):
-        total += curvature[i]
+    mass = total(curvature)
     stale, curved = count_rows(held, curvature)
-    if 1.25 * stale >= curved or total < SHRINKAGE * peak[0]:
+    if 1.25 * stale >= curved or mass < SHRINKAGE * peak[0]:
         matrix.fill(0.0)
         held.fill(0.0)
         peak[0] = 0.0
-    peak[0] = max(peak[0], total)
-    flat = FLAT_SHARE * total / rows
+    peak[0] = max(peak[0], mass)
     block = np.empty((BLOCK_ROWS, features + 1))
     for direction in (1.0, -1.0):
         filled = 0
         for i in range(rows):
             difference = direction * (curvature[i] - held[i])
-            if difference > STALE_SHARE * held[i] + flat:
+            if difference > STALE_SHARE * held[i]:
                 root = np.sqrt(difference)
                 for j in range(features):
                     block[filled, j] = root * x[i, j]

@@ -6,7 +6,7 @@ variables off its slopes. The corner is sharpened from round to round, until the
 
 import numpy as np
 
-from engine.solvers.margin.dense import compiled, decide, dot
+from engine.solvers.margin.dense import compiled, decide, dot, entry_point
 from engine.solvers.margin.l2 import Workspace, minimise_l2
 from engine.solvers.margin.loss import Loss, record
 
@@ -33,13 +33,15 @@ def _minimise(
     rows = len(sign)
     decide(work.x, model, decisions)
     width, stiffness = FIRST_WIDTH, 0.0
-    spread, largest = _scales(decisions, model[-1], duals)
+    least_spread = max(LEAST_SPREAD, 0.01 * work.row_square / ridge)
+    allowed = GAP_TOLERANCE * min(1.0, least_spread) * dot(weight, duals)
+    spread, largest = _scales(decisions, model[-1], duals, least_spread)
     for _ in range(MAX_ROUNDS):
         stiffness = max(stiffness, largest / (width * spread))
         for i in range(rows):
             knee[i] = 1.0 + duals[i] / stiffness
         rounded = Loss(False, sign, weight, knee, stiffness, 1.0)
-        steps = minimise_l2(work, rounded, ridge, model, decisions, stop)
+        steps = minimise_l2(work, rounded, ridge, model, decisions, 0.01 * allowed, stop)
         if steps == 0:
             return False
         # With w optimal for the new duals, the gap is what complementary slackness lacks.
@@ -49,15 +51,16 @@ def _minimise(
             duals[i] = min(max(stiffness * (knee[i] - margin), 0.0), 1.0)
             objective += weight[i] * max(1.0 - margin, 0.0)
             gap += weight[i] * (max(1.0 - margin, 0.0) - duals[i] * (1.0 - margin))
-        spread, largest = _scales(decisions, model[-1], duals)
-        if gap <= GAP_TOLERANCE * spread * objective:
+        spread, largest = _scales(decisions, model[-1], duals, least_spread)
+        allowed = GAP_TOLERANCE * spread * objective
+        if gap <= allowed:
             return True
         width = max(LEAST_WIDTH, width / (30.0 if steps <= 2 else 4.0))
     return False
 
 
 @compiled
-def _scales(decisions: np.ndarray, intercept: float, duals: np.ndarray) -> tuple[float, float]:
+def _scales(decisions: np.ndarray, intercept: float, duals: np.ndarray, least_spread: float) -> tuple[float, float]:
     """Return the spread of the decision values, at most 1, and the largest dual variable."""
     squares = largest = 0.0
     for i in range(len(decisions)):
@@ -65,10 +68,10 @@ def _scales(decisions: np.ndarray, intercept: float, duals: np.ndarray) -> tuple
         largest = max(largest, duals[i])
     if largest == 0.0:
         return 1.0, 1.0
-    return min(1.0, max(LEAST_SPREAD, np.sqrt(squares / len(decisions)))), largest
+    return min(1.0, max(least_spread, np.sqrt(squares / len(decisions)))), largest
 
 
-@compiled
+@entry_point
 def _path(
     work: Workspace, loss: Loss, strengths: np.ndarray, models: np.ndarray, failed: np.ndarray, stop: np.ndarray
 ) -> None:
@@ -104,7 +107,7 @@ def _drop_idle_weights(x: np.ndarray, loss: Loss, strengths: np.ndarray, models:
 
 
 def _centre_intercepts(x: np.ndarray, loss: Loss, models: np.ndarray) -> None:
-    """Set the best intercept for each w: a weighted quantile. Where a range is best, take its middle, as libsvm does."""
+    """Set the best intercept for each w: a weighted quantile. Of a range that is best, take the middle, like libsvm."""
     corners = loss.sign - models[:, :-1] @ x.T
     order = np.argsort(corners, axis=1)
     passed = np.cumsum(loss.weight[order], axis=1) / loss.weight[loss.sign > 0].sum()

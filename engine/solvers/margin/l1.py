@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.solvers.l1_quadratic import solve_l1_quadratic
-from engine.solvers.margin.dense import add_scaled, compiled, decide, dot, sum_rows, total
-from engine.solvers.margin.hessian import Hessian, empty_hessian, update_hessian
+from engine.solvers.margin.dense import add_scaled, compiled, decide, dot, entry_point, sum_rows, total
+from engine.solvers.margin.hessian import Hessian, empty_hessian, flatten, forget, update_hessian
 from engine.solvers.margin.loss import MAX_STEPS, Loss, allowance, differentiate, keeps_its_shape, line_search, record
 
 # The KKT conditions hold within this share of the penalty.
@@ -13,11 +13,19 @@ KKT_TOLERANCE = 1e-8
 ROUNDING = 1e-14
 MAX_WORKING_SETS = 200
 SPARE_COLUMNS = 32
+# Relative to the Hessian's diagonal, to outweigh its rounding. It shortens steps and does not move the optimum.
+LEAST_DAMPING = 1e-14
 
 
 @compiled
 def _newton_target(
-    matrix: np.ndarray, gradient: np.ndarray, lasso: float, model: np.ndarray, target: np.ndarray, stop: np.ndarray
+    matrix: np.ndarray,
+    damping: float,
+    gradient: np.ndarray,
+    lasso: float,
+    model: np.ndarray,
+    target: np.ndarray,
+    stop: np.ndarray,
 ) -> bool:
     """Write the minimiser of the penalty plus the loss's quadratic model into `target`."""
     last = len(model) - 1
@@ -28,7 +36,7 @@ def _newton_target(
         mean = matrix[last, i] / mass
         for j in range(i + 1):
             gram[i, j] = gram[j, i] = matrix[i, j] - mean * matrix[last, j]
-        gram[i, i] += 1e-14 * matrix[i, i]
+        gram[i, i] += damping * matrix[i, i]
     for i in range(last):
         linear[i] = dot(gram[i], model) - gradient[i] + matrix[last, i] / mass * gradient[last]
         target[i] = model[i]
@@ -46,6 +54,7 @@ def _minimise(
     hessian: Hessian,
     loss: Loss,
     lasso: float,
+    largest_pull: float,
     model: np.ndarray,
     decisions: np.ndarray,
     stop: np.ndarray,
@@ -54,8 +63,9 @@ def _minimise(
     rows, features = x.shape
     slope, curvature, change = np.empty(rows), np.empty(rows), np.empty(rows)
     gradient, target, direction = np.empty(features + 1), np.empty(features + 1), np.empty(features + 1)
+    damping, negligible = LEAST_DAMPING, 0.1 * lasso / largest_pull
     for _ in range(MAX_STEPS):
-        if stop[0]:
+        if stop[0] or damping > 1.0:
             break
         loss_bound = differentiate(loss, decisions, slope, curvature)
         sum_rows(x, slope, gradient)
@@ -68,19 +78,25 @@ def _minimise(
         if violation <= KKT_TOLERANCE * lasso and gradient[-1] ** 2 <= allowed * total(curvature):
             return True
 
+        if loss.logistic:
+            flatten(curvature, negligible)
         update_hessian(hessian, x, curvature, stop)
-        solved = _newton_target(hessian.matrix, gradient, lasso, model, target, stop)
+        solved = _newton_target(hessian.matrix, damping, gradient, lasso, model, target, stop)
         descent = 0.0
         for j in range(features + 1):
             direction[j] = target[j] - model[j]
             descent -= gradient[j] * direction[j] + (lasso * (abs(target[j]) - abs(model[j])) if j < features else 0.0)
+        if not descent >= -allowed:  # rounding has made the Hessian indefinite
+            forget(hessian)
+            damping *= 10.0
+            continue
         decide(x, direction, change)
 
         # Rounding hides the KKT conditions at a weak penalty. A tiny step within one piece of the loss is as good.
-        done = solved and abs(descent) <= allowed and keeps_its_shape(loss, decisions, change)
-        step = 1.0
-        if descent > allowed:
-            step = line_search(loss, decisions, change, slope, descent, 0.0, 1.0)
+        done = solved and descent <= allowed and keeps_its_shape(loss, decisions, change)
+        step = 1.0 if done else line_search(loss, decisions, change, slope, max(descent, allowed), 0.0, 1.0)
+        if step < 0.5:  # the rows that were dropped may matter after all
+            negligible *= 0.01
         add_scaled(model, step, direction)
         add_scaled(decisions, step, change)
         if done:
@@ -131,7 +147,7 @@ def _take_columns(x: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return part
 
 
-@compiled
+@entry_point
 def l1_path(
     x: np.ndarray,
     column_norms: np.ndarray,
@@ -146,6 +162,7 @@ def l1_path(
     model, gradient = models[0].copy(), np.empty(features + 1)
     decisions, slope, curvature = np.empty(rows), np.empty(rows), np.empty(rows)
     decisions.fill(model[-1])
+    largest_pull = np.sqrt(rows) * column_norms.max()  # on a weight, if every row had a slope of 1
     columns, part, hessian = np.empty(0, np.int64), np.empty((rows, 0)), empty_hessian(rows, len(model[:0]))
     for point in range(len(strengths)):
         lasso = 1.0 / strengths[point]
@@ -155,7 +172,7 @@ def l1_path(
             for k in range(len(columns)):
                 small[k] = model[columns[k]]
             small[-1] = model[-1]
-            solved = len(columns) == 0 or _minimise(part, hessian, loss, lasso, small, decisions, stop)
+            solved = len(columns) == 0 or _minimise(part, hessian, loss, lasso, largest_pull, small, decisions, stop)
             for k in range(len(columns)):
                 model[columns[k]] = small[k]
             model[-1] = small[-1]

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.solvers.margin.dense import add_scaled, cholesky, cholesky_solve, compiled, decide, dot, sum_rows, total
-from engine.solvers.margin.hessian import Hessian, count_rows, empty_hessian, update_hessian
-from engine.solvers.margin.loss import MAX_STEPS, Loss, allowance, differentiate, keeps_its_shape, line_search, record
+from engine.solvers.margin.hessian import Hessian, count_rows, empty_hessian, flatten, forget, update_hessian
+from engine.solvers.margin.loss import MAX_STEPS, Loss, allowance, differentiate, keeps_its_shape, line_search
 
 # Solving through the rows subtracts nearly equal numbers when the loss is this much stiffer than the penalty.
 ROW_FORM_STIFFNESS = 1e11
 # How many times faster BLAS does arithmetic in a factorization than a pass over the data does.
-BLAS_ADVANTAGE = 6.0
+BLAS_ADVANTAGE = 12.0
 
 
 class Workspace(NamedTuple):
@@ -54,7 +54,7 @@ def _factor_rows(work: Workspace, curvature: np.ndarray, ridge: float) -> bool:
         stiffness = curvature[i] * kernel[i, i] / ridge
         if stiffness > ROW_FORM_STIFFNESS:
             return False
-        if curvature[i] > 1e-100:
+        if curvature[i] > 0.0:
             chosen[size] = i
             size += 1
     for i in range(size):
@@ -74,7 +74,8 @@ def _factor_features(work: Workspace, curvature: np.ndarray, ridge: float, stop:
     update_hessian(work.hessian, work.x, curvature, stop)
     matrix, factor = work.hessian.matrix, work.factor
     last = len(matrix) - 1
-    damping = 0.0
+    # A ridge that is lost in the gradient's rounding would turn that rounding into huge steps.
+    damping = 1e-15 if ridge < 1e-20 * work.row_square * matrix[last, last] else 0.0
     while damping < 1e6:
         for i in range(last + 1):
             for j in range(i + 1):
@@ -84,8 +85,8 @@ def _factor_features(work: Workspace, curvature: np.ndarray, ridge: float, stop:
             factor[last, last] = ridge / (work.row_square + 1e-100)
         if cholesky(factor, last + 1):
             break
-        if damping == 0.0:
-            work.hessian.peak[0] = np.inf
+        if damping <= 1e-15:
+            forget(work.hessian)
             update_hessian(work.hessian, work.x, curvature, stop)
         damping = max(1e-15, 10.0 * damping)
     work.factor_size[0] = -1
@@ -119,9 +120,12 @@ def _solve(work: Workspace, gradient: np.ndarray, solution: np.ndarray) -> None:
 
 @compiled
 def minimise_l2(
-    work: Workspace, loss: Loss, ridge: float, model: np.ndarray, decisions: np.ndarray, stop: np.ndarray
+    work: Workspace, loss: Loss, ridge: float, model: np.ndarray, decisions: np.ndarray, enough: float, stop: np.ndarray
 ) -> int:
-    """Move `model` (w, then b) and its `decisions` to the optimum. Return the steps taken, or 0 if it failed."""
+    """Move `model` (w, then b) and its `decisions` to the optimum. Return the steps taken, or 0 if it failed.
+
+    An objective that is within `enough` of the optimum is always accepted.
+    """
     x = work.x
     rows, features = x.shape
     slope, curvature, change = np.empty(rows), np.empty(rows), np.empty(rows)
@@ -137,11 +141,13 @@ def minimise_l2(
         add_scaled(gradient, ridge, w)
 
         total_curvature = total(curvature)
-        allowed = allowance(ridge * dot(w, w), loss_bound, decisions, model[-1], curvature)
+        allowed = max(enough, allowance(ridge * dot(w, w), loss_bound, decisions, model[-1], curvature))
         gap = (dot(gradient[:-1], gradient) + work.row_square * gradient[-1] ** 2) / ridge
         if steps > 0 and gap + gradient[-1] ** 2 / (total_curvature + 1e-100) <= allowed:
             return steps
 
+        if loss.logistic:
+            flatten(curvature, ridge / (rows * work.row_square + 1e-100))
         stale, curved = count_rows(work.hessian.held, curvature)
         by_rows = len(work.kernel) > 0 and 0 < curved <= features
         price = curved**3 / 3 if by_rows else features**2 * (features / 3 + min(stale, curved))
@@ -178,16 +184,3 @@ def minimise_l2(
         if done:
             return steps + 1
     return 0
-
-
-@compiled
-def l2_path(
-    work: Workspace, loss: Loss, strengths: np.ndarray, models: np.ndarray, failed: np.ndarray, stop: np.ndarray
-) -> None:
-    """Fill `models` (points, features + 1) for rising C, starting from its first row, and mark what `failed`."""
-    model, decisions = models[0].copy(), np.empty(len(work.x))
-    decide(work.x, model, decisions)
-    for point in range(len(strengths)):
-        failed[point] = not minimise_l2(work, loss, 1.0 / strengths[point], model, decisions, stop)
-        if record(loss, model, decisions, models, point) and not failed[point]:
-            return

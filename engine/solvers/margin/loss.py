@@ -7,10 +7,11 @@ import numpy as np
 from engine.solvers.margin.dense import vectorized
 
 # A fit is done when what is left to gain is at most this share of the objective.
-TOLERANCE = 1e-9
+TOLERANCE = 1e-8
 MAX_STEPS = 3000
 # A fit whose margins are all this close to 1 has reached the hard margin.
 HARD_MARGIN_SLACK = 1e-7
+MARGIN_ROUNDING = 1e-14
 LINE_TOLERANCE = 1e-3
 LINE_EVALUATIONS = 80
 
@@ -82,7 +83,7 @@ def record(loss: Loss, model: np.ndarray, decisions: np.ndarray, models: np.ndar
     ended = not loss.logistic and least >= 1.0 - HARD_MARGIN_SLACK
     for later in range(point, len(models) if ended else point + 1):
         for j in range(len(model)):
-            models[later, j] = model[j] * ((1.0 + 1e-9) / least if ended else 1.0)
+            models[later, j] = model[j] * ((1.0 + HARD_MARGIN_SLACK) / least if ended else 1.0)
     return ended
 
 
@@ -93,7 +94,7 @@ def keeps_its_shape(loss: Loss, decisions: np.ndarray, change: np.ndarray) -> bo
         if loss.logistic:
             if abs(change[i]) > 0.1 + 0.01 * abs(decisions[i]):
                 return False
-        else:
+        elif abs(change[i]) > MARGIN_ROUNDING:
             before = loss.stiffness * (loss.knee[i] - loss.sign[i] * decisions[i])
             after = before - loss.stiffness * loss.sign[i] * change[i]
             if (before > 0.0) != (after > 0.0) or (before < loss.cap) != (after < loss.cap):
