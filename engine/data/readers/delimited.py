@@ -22,7 +22,7 @@ from engine.errors import Refusal
 
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 1_000_000
-_BLOCK_BYTES = 32 * limits.MB
+_BLOCK_BYTES = 16 * limits.MB
 _ONE_COLUMN = "\x1f"  # a separator that no table contains
 
 
@@ -95,8 +95,11 @@ def _split(data: bytes, options: ImportOptions) -> tuple[Grid, str | None]:
             _check_quotes(data, mark)
         table = pa.concat_tables([table, _parse(padded.encode(), mark, widest, [])], promote_options="default")
         table = table.take(np.argsort(np.concatenate([np.setdiff1d(np.arange(fields.size), places), places])))
-    grid = Grid.from_table(table, fields)
-    if _has_line_break(grid):
+    limits.check_table_shape(*table.shape)
+    columns = table.columns
+    del table
+    grid = Grid(columns, fields)
+    if grid.has_line_break:
         _check_quotes(data, mark)
     return grid, separator
 
@@ -116,13 +119,8 @@ def _parse(data: bytes, separator: str, width: int, uneven: list) -> pa.Table:
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-
-
-def _has_line_break(grid: Grid) -> bool:
-    characters = np.frombuffer(grid.cells.buffers()[2] or b"", np.uint8)
-    return any((characters == end).any() for end in b"\n\r")
 
 
 def _check_quotes(data: bytes, separator: str) -> None:

@@ -8,6 +8,9 @@ import numpy as np
 from engine.data.source import Variable
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff\0"))
+# NFKC would do this too, but would also turn 10² into 102.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_PLAIN = _INVISIBLE | _FULL_WIDTH
 
 
 def tidy(label: str | bytes) -> str:
@@ -15,7 +18,7 @@ def tidy(label: str | bytes) -> str:
     if isinstance(label, bytes):
         label = label.decode(errors="backslashreplace")
     if not (label.isascii() and label.isprintable()):
-        label = unicodedata.normalize("NFC", label.translate(_INVISIBLE))
+        label = unicodedata.normalize("NFC", label.translate(_PLAIN))
     return " ".join(label.split())
 
 

@@ -105,14 +105,19 @@ def _grid(sheet: CalamineSheet, decimal: str | None) -> tuple[Grid, str]:
     limits.check_table_shape(sheet.end[0] + 1, sheet.end[1] + 1)
     typed, stored_as_number = [], []
     for row in _rows(sheet):
-        typed.append(pa.array([_typed(cell) for cell in row], pa.large_string()))
+        typed.append(pa.array([_typed(cell) for cell in row], pa.string()))
         stored_as_number.append(np.array([type(cell) is float for cell in row]))
-    n_rows, n_columns = len(typed), len(typed[0])
-    by_column = np.arange(n_rows * n_columns).reshape(n_rows, n_columns).T.ravel()
-    cells = pc.utf8_trim_whitespace(pa.concat_arrays(typed).take(by_column))
-    is_number = np.concatenate(stored_as_number)[by_column]
-    text = Grid(pc.if_else(is_number, "", cells), n_rows)
-    decimal = decimal or decimal_mark(text, np.arange(n_rows), np.arange(n_columns), separator=None)
+    n_columns = len(typed[0])
+    cells, is_number = pa.concat_arrays(typed), np.concatenate(stored_as_number)
+    if decimal is None:
+        text = _by_column(pc.if_else(is_number, "", cells), n_columns)
+        rows, columns = np.flatnonzero(text.filled.any(axis=1)), np.flatnonzero(text.filled.any(axis=0))
+        decimal = decimal_mark(text, rows, columns, separator=None) if rows.size else "."
     if decimal == ",":
         cells = pc.if_else(is_number, pc.replace_substring(cells, ".", ","), cells)
-    return Grid(cells, n_rows), decimal
+    return _by_column(cells, n_columns), decimal
+
+
+def _by_column(cells: pa.Array, n_columns: int) -> Grid:
+    starts = np.arange(0, len(cells), n_columns)
+    return Grid([pa.chunked_array([cells.take(starts + column)]) for column in range(n_columns)])

@@ -26,7 +26,7 @@ DATE = rf"({_DAY})([T ]{_TIME})?|{_TIME}"
 
 UNIT = (
     r"[fpnµμumcdkMG]?(m|g|s|l|L|V|A|Hz|M|mol|Pa|J|W|N|K|T|Ω)|%|‰|°[CF]?|sec|msec|min|h|hrs?|ppm|ppb|dB|bpm|mmHg|px"
-    r"|deg|rad|kcal|lbs?|USD|EUR|GBP|CHF|a\.u\.|AU|(second|minute|hour|day|week|month|year|yr|degree|spike)s?"
+    r"|deg|rad|kcal|lbs?|USD|EUR|GBP|CHF|a\.u\.|AU|(second|minute|hour|day|week|month|year|yr|degree|spike|count|point)s?"
 )
 _SIGN = "[-+−–]?"
 _EXPONENT = r"([eEdD][-+−]?\d+)?"
@@ -45,7 +45,9 @@ def number(decimal: str) -> str:
 ANY_NUMBER = rf"{number('.')}|{number(',')}"
 QUANTITY = rf"\(?{_SIGN}({CURRENCY} ?)?({ANY_NUMBER})\)?({_SPACE}?(%|{CURRENCY})|{_SPACE}({UNIT}))?"
 
-_UNIT_CELL = re.compile(rf"[(\[].*[)\]]|{CURRENCY}|(?i:units?:?)|(1|{UNIT})([/·* ^-]*({UNIT}|[\d²³⁻¹]))*")
+_UNIT_CELL = re.compile(
+    rf"[(\[].*[)\]]|{CURRENCY}|(?i:units?:?|percent|score|proportion|ratio|(milli|centi|kilo|micro)[a-z]+)|(1|{UNIT})([/·* ^-]*({UNIT}|[\d²³⁻¹]))*"
+)
 
 
 def is_unit(cell: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -9,21 +10,19 @@ import pyarrow.compute as pc
 
 from engine.data.readers.labels import tidy, tidy_all
 from engine.data.readers.tables import cells
+from engine.data.readers.tables.decimal_mark import votes
 from engine.data.readers.tables.grid import Grid
 from engine.data.readers.variables import ready
 from engine.data.source import Variable
 
-_BLOCK_CELLS = 100_000
 _EXACT_INTEGERS = 2.0**53
 _AFFIX = rf"{cells.CURRENCY}|\s?%$|\s({cells.UNIT})$"
 
 
 def read_columns(grid: Grid, rows: np.ndarray, names: dict[int, str], decimal: str) -> Iterator[Variable]:
     """A variable per named column. Blocks of plain numbers, the bulk of most files, are converted at once."""
-    columns = list(names)
-    step = max(1, _BLOCK_CELLS // rows.size)
-    for start in range(0, len(columns), step):
-        block = columns[start : start + step]
+    for _, columns in groupby(names, key=lambda column: column // grid.block_width):
+        block = list(columns)
         typed = grid.pick(rows, block)
         numbers, plain = _plain_numbers(typed, decimal, rows.size)
         for i, column in enumerate(block):
@@ -47,7 +46,7 @@ def _plain_numbers(typed: pa.Array, decimal: str, n_rows: int) -> tuple[np.ndarr
         numbers = pc.if_else(is_number, typed, None).cast(pa.float64())
     values = numbers.to_numpy(zero_copy_only=False, writable=True).reshape(-1, n_rows)
     plain = ~odd.reshape(-1, n_rows).any(axis=1)
-    whole = ~(np.trunc(values) < values).any(axis=1)
+    whole = plain & ~(np.trunc(values[:, :20]) < values[:, :20]).any(axis=1)
     if whole.any():  # identifiers such as 007, or of 17 digits, lose something as numbers
         padded = pc.and_(pc.starts_with(typed, "0"), pc.greater(pc.binary_length(typed), 1))
         lossy = padded.to_numpy(zero_copy_only=False).reshape(-1, n_rows) & (values >= 1) | (values >= _EXACT_INTEGERS)
@@ -60,7 +59,7 @@ def _untidy_column(name: str, typed: pa.Array, rows: np.ndarray, decimal: str) -
     encoded = typed.dictionary_encode()
     codes = encoded.indices.to_numpy()
     labels = tidy_all(encoded.dictionary.to_numpy(zero_copy_only=False))
-    spellings = pa.array(labels, pa.large_string()).fill_null("")
+    spellings = pa.array(labels, pa.string()).fill_null("")
     labels[cells.among(spellings, cells.MISSING)] = None
     present = ~cells.missing_among_numbers(spellings)
 
@@ -84,6 +83,10 @@ def _untidy_column(name: str, typed: pa.Array, rows: np.ndarray, decimal: str) -
         return ready(name, as_text(), "text")
 
     numbers = _numbers(spellings, quantity, tally, decimal)
+    if np.isnan(numbers[quantity]).sum() > 1:  # the column may have been pasted in with a mark of its own
+        points, commas, _ = votes(spellings)
+        if min(points, commas) == 0 and max(points, commas) > 1:
+            numbers = _numbers(spellings, quantity, tally, "." if points else ",")
     strays = np.flatnonzero((present & np.isnan(numbers))[codes])
     fault = None
     if strays.size:
@@ -101,10 +104,10 @@ def _numbers(spellings: pa.Array, quantity: np.ndarray, tally: np.ndarray, decim
     """NaN for a word, for the wrong decimal mark, and for a unit or currency other than the column's own."""
     found = pc.extract_regex(spellings, f"(?P<affix>{_AFFIX.replace('(', '(?:')})").field("affix")
     affixes = pc.utf8_trim_whitespace(found).to_numpy(zero_copy_only=False)
-    votes: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for affix, count in zip(affixes[quantity], tally[quantity], strict=True):
-        votes[affix] += count
-    usual = max(votes, key=votes.__getitem__, default="")
+        counts[affix] += count
+    usual = max(counts, key=counts.__getitem__, default="")
 
     bare = pc.replace_substring_regex(spellings, rf" ?({_AFFIX}) ?", "")
     bare = pc.replace_substring_regex(bare, r"^\((.*)\)$", r"-\1")  # as accountants write a negative

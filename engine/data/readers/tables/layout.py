@@ -134,23 +134,37 @@ class _Sample:
             return start
         if not above:
             return None
-        # Of several rows of words, the names are the most varied and the tersest.
-        return min(
-            above,
-            key=lambda row: (
-                self._is_units(row) or self.text[row][0].startswith("#"),
-                self._recurring(row).sum() > self.word[row].sum() / 2 and row != above[0],
-                -len({*self.text[row][1:]} - {""}),
-                len(" ".join(self.text[row]).split()) > 2 * self.text[row].size,
-                -row if row + 1 not in above and row != above[-1] else -len(self.counts),
-                row,
-            ),
+        return min(above, key=lambda row: self._rank_as_names(row, follows_rival=row - 1 in above))
+
+    def _rank_as_names(self, row: int, follows_rival: bool) -> tuple[int, ...]:
+        """Of several rows of words, the names are the most varied and the tersest, and then the last."""
+        typed = self.text[row]
+        return (
+            self._is_units(row) and follows_rival,
+            follows_rival and self._recurring(row).sum() > self.word[row][~self.typed].sum() / 2,
+            -len({*typed[1:]} - {""}),
+            typed[0].startswith("#"),
+            len(" ".join(typed).split()) > 2 * typed.size or any("{" in cell for cell in typed),
+            follows_rival and (any(map(cells.is_unit, typed[self.typed])) or self._may_be_data_with_a_stray(row)),
+            -row,
         )
+
+    def _may_be_data_with_a_stray(self, row: int) -> bool:
+        if self._words(row) > 1:
+            return False
+        for column in np.flatnonzero(~self.typed):
+            forms = [_form(self.text[other][column]) for other in self.body if other > row]
+            if len(set(forms)) < len(forms) and _form(self.text[row][column]) not in forms:
+                return False
+        return True
 
     def units_rows(self, rows: np.ndarray) -> list[int]:
         """The rows of units or descriptions that follow the header."""
         found = []
         for row in rows[: min(2, rows.size - 1)].tolist():
+            if row in self.text and self.width > 1 and not "".join(self.text[row]).strip("-–—=:"):
+                found.append(row)  # dashes, for "no unit" or as a rule
+                continue
             if row not in self.text or not self._words(row):
                 break
             words = self.text[row][self.word[row] & self.typed]
@@ -248,7 +262,7 @@ class _Sample:
         for column in np.flatnonzero(self.word[row]):
             cell = self.text[row][column]
             usual = max(len(self.text[other][column].split()) for other in self.body[: len(self.body) // 2 + 1])
-            if len(cell.split()) > usual + sentences_only or cell[0] in "#*" or ": " in cell:
+            if len(cell.split()) > usual + sentences_only or cell[0] in "#*`" or ": " in cell:
                 return True
         apart = self._follows_gap(row) and self.width > 1
         return apart or (not sentences_only and (self._words(row) > 0 or not self.text[row].any()))
