@@ -30,7 +30,7 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         ("--block", "BLOCK=NAME", "name an array, or columns such as 'IT_*' or a,b,c"),
         ("--samples", "BLOCK:AXIS", "the axis of the block's array that is the samples (default 0)"),
         ("--average", "BLOCK:AXIS", "average over an axis; other axes are flattened into columns"),
-        ("--pick", "BLOCK:AXIS=PICK", "places on an axis: 3..5, an index list (LIST, LIST@1), or labels (NAME=A,B)"),
+        ("--pick", "BLOCK:AXIS=PICK", "places on an axis: 3..5, an index list (LIST[@0|@1]), or labels (NAME=A,B)"),
     ):
         group.add_argument(option, action="append", default=[], metavar=metavar, help=text)
     group.add_argument("--key", metavar="NAME", help="the variable by which --add matches rows")
@@ -146,4 +146,6 @@ def _pick(axis: int, text: str) -> AxisRule:
         return AxisRule(axis, variable=variable or None, labels=_values(labels))
     if re.fullmatch(r"[\d.,\s-]*", text):
         return AxisRule(axis, positions=parse_positions(text))
-    return AxisRule(axis, variable=text.removesuffix("@1"), first_index=int(text.endswith("@1")))
+    if text.endswith(("@0", "@1")):
+        return AxisRule(axis, variable=text[:-2], first_index=int(text[-1]))
+    return AxisRule(axis, variable=text)

@@ -5,7 +5,6 @@ import json
 from dataclasses import asdict
 
 from engine.cli.data_options import add_file_options, file_spec
-from engine.data.labels import warning_for
 from engine.data.opening import open_data
 from engine.data.wording import shape_text
 
@@ -18,8 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     source = open_data(file_spec(arguments))
     variables = list(source.variables.values())
-    warnings = [warning_for(variable) for variable in variables if variable.kind != "other"]
-    notes = list(dict.fromkeys([*source.notes, *filter(None, warnings)]))
+    notes = list(source.notes)
     if arguments.json:
         described = [
             {

@@ -37,7 +37,7 @@ def _columns_of(whole: Part, text: str) -> Part:
     return Part(name, whole.variable, whole.sample_axis, {axis: places})
 
 
-def block_parts(variables: Mapping[str, Variable], blocks: Blocks, block: Block) -> list[Part]:
+def block_parts(variables: Mapping[str, Variable], blocks: Blocks, block: Block, file_counts_from: int) -> list[Part]:
     """What a block is made of. No values are read, but for index lists and labels."""
     if not block.name.strip():
         raise Refusal("A block needs a name.")
@@ -56,7 +56,7 @@ def block_parts(variables: Mapping[str, Variable], blocks: Blocks, block: Block)
             )
     whole_array = len(parts) == 1 and parts[0].name == parts[0].variable.name and not parts[0].picks
     if whole_array and (block.axes or block.sample_axis or len(parts[0].variable.shape) > 1):
-        return [_array_part(variables, block, parts[0].variable)]
+        return [_array_part(variables, block, parts[0].variable, file_counts_from)]
     if block.axes or block.sample_axis:
         raise Refusal(
             f"The block {block.name} has rules for axes, so it must be made from one whole array of the file."
@@ -82,11 +82,10 @@ def block_variable(name: str, parts: Sequence[Part]) -> Variable:
 
 
 def fault_text(variable: Variable) -> str:
-    fault = variable.fault or "it holds neither numbers nor labels."
-    return fault if variable.name in fault else f"{variable.name} cannot be used: {fault}"
+    return variable.fault or f"{variable.name} holds neither numbers nor labels."
 
 
-def _array_part(variables: Mapping[str, Variable], block: Block, array: Variable) -> Part:
+def _array_part(variables: Mapping[str, Variable], block: Block, array: Variable, file_counts_from: int) -> Part:
     axes = [block.sample_axis, *(rule.axis for rule in block.axes)]
     for axis in axes:
         if not 0 <= axis < len(array.shape):
@@ -97,7 +96,7 @@ def _array_part(variables: Mapping[str, Variable], block: Block, array: Variable
     if averaged and array.kind not in ("numeric", "boolean"):
         raise Refusal(f"{array.name} holds text, which cannot be averaged.")
     picking = [rule for rule in block.axes if rule.positions or rule.variable or rule.labels]
-    picks = {rule.axis: _picked(variables, array, rule) for rule in picking}
+    picks = {rule.axis: _picked(variables, array, rule, file_counts_from) for rule in picking}
     return Part(block.name, array, block.sample_axis, picks, averaged)
 
 
@@ -126,7 +125,7 @@ def _list_variable(variables: Mapping[str, Variable], name: str) -> Variable:
     return variable
 
 
-def _picked(variables: Mapping[str, Variable], array: Variable, rule: AxisRule) -> np.ndarray:
+def _picked(variables: Mapping[str, Variable], array: Variable, rule: AxisRule, file_counts_from: int) -> np.ndarray:
     if rule.labels:
         variable = axis_label_variable(variables, array, rule.axis, rule.variable)
         labels = labels_of(variable)
@@ -142,12 +141,20 @@ def _picked(variables: Mapping[str, Variable], array: Variable, rule: AxisRule) 
     if len(np.unique(values)) < len(values):
         raise Refusal(f"{index.name} repeats values, so it is not an index list. Pick by label instead.")
     length = array.shape[rule.axis]
-    if values.min() < rule.first_index or values.max() >= length + rule.first_index:
+    first = first_index(values, length, file_counts_from) if rule.first_index is None else rule.first_index
+    if values.min() < first or values.max() >= length + first:
         raise Refusal(
             f"{index.name} runs from {values.min():g} to {values.max():g}, but axis {rule.axis} of {array.name} runs "
-            f"from {rule.first_index} to {length + rule.first_index - 1}. Check whether the list counts from 0 or 1."
+            f"from {first} to {length + first - 1}. Check whether the list counts from 0 or 1."
         )
-    return values.astype(int) - rule.first_index
+    return values.astype(int) - first
+
+
+def first_index(indices: np.ndarray, length: int, file_counts_from: int) -> int:
+    """Whether an index list counts from 0 or 1. If it would fit either way, it counts as its file's language does."""
+    if indices.min() == 0:
+        return 0
+    return 1 if indices.max() == length else file_counts_from
 
 
 def _checked(array: Variable, axis: int, positions: Sequence[int]) -> np.ndarray:

@@ -37,6 +37,7 @@ class Dataset:
     simulated: bool = False
     notes: tuple[str, ...] = ()
     topics: Mapping[str, Topic] = field(default_factory=dict)  # what each note is about
+    feature_variables: tuple[str, ...] = ()  # the variables and blocks that the features came from
 
     @property
     def task(self) -> Task:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.data.blocks import fault_text
-from engine.data.labels import case_note, is_categorical, labels_of, on_rows
+from engine.data.labels import is_categorical, labels_of
 from engine.data.parts import Part
 from engine.data.source import Variable
 from engine.data.wording import counted, listed, shape_text
@@ -97,11 +97,19 @@ def incomplete_rows(features: Sequence[Columns]) -> np.ndarray:
     return incomplete
 
 
-def encode(
-    features: Sequence[Columns], rows: np.ndarray, training: np.ndarray
-) -> tuple[np.ndarray, list[str], list[str]]:
-    """The matrix of those rows, its column names, and notes. Levels come from the `training` rows alone."""
-    tables, names, notes, single_valued = [], [], [], []
+@dataclass(frozen=True)
+class Encoded:
+    x: np.ndarray
+    names: list[str]
+    origins: np.ndarray  # (columns,) the same number for the one-hot columns of one variable
+    notes: list[str]
+
+
+def encode(features: Sequence[Columns], rows: np.ndarray, training: np.ndarray) -> Encoded:
+    """The matrix of those rows. Levels come from the `training` rows alone."""
+    tables, notes, single_valued = [], [], []
+    names: list[str] = []
+    further_levels: list[int] = []
     width = sum(columns.width for columns in features)
     for columns in features:
         variable = columns.part.as_column() if columns.part.width == 1 else None
@@ -121,21 +129,21 @@ def encode(
         # With one column for two levels, zero would pass a level never seen in training off as the first.
         table[~np.isin(labels.codes, levels) if len(levels) == 2 else labels.codes < 0] = np.nan
         tables.append(table)
+        further_levels += range(len(names) + 1, len(names) + len(coded))
         names += [f"{variable.name}={labels.levels[code]}" for code in coded]
         if unseen := [labels.levels[code] for code in np.setdiff1d(labels.codes[rows], [-1, *levels])]:
             notes.append(f"{variable.name} has values in the test rows alone: {listed(unseen)}.")
-        if note := case_note(on_rows(labels, rows)):
-            notes.append(note)
     if not tables:
         raise Refusal(f"The features never vary: {listed(single_valued)}.")
     if single_valued:
         notes.append(f"Left out for having one value or none: {listed(single_valued)}.")
-    return numeric_table(tables, rows), names, notes
+    origins = np.cumsum(~np.isin(np.arange(len(names)), further_levels))
+    return Encoded(numeric_table(tables, rows), names, origins, notes)
 
 
-def drop_empty(x: np.ndarray, names: list[str], test: np.ndarray) -> tuple[np.ndarray, list[str], list[str]]:
+def drop_empty(encoded: Encoded, test: np.ndarray) -> Encoded:
     """Leave out columns with nothing to impute from, and count what is missing in the others."""
-    notes = []
+    x, names, origins, notes = encoded.x, encoded.names, encoded.origins, list(encoded.notes)
     missing = np.isnan(x)
     if missing.any():
         empty = missing[~test].all(axis=0)
@@ -145,11 +153,11 @@ def drop_empty(x: np.ndarray, names: list[str], test: np.ndarray) -> tuple[np.nd
         if empty_names:
             notes.append(f"Left out for having no values: {listed(empty_names)}.")
             names = [names[column] for column in np.flatnonzero(~empty)]
-            x, missing = np.ascontiguousarray(x[:, ~empty]), missing[:, ~empty]
-        if count := int(missing.sum()):
+            x, missing, origins = np.ascontiguousarray(x[:, ~empty]), missing[:, ~empty], origins[~empty]
+        if count := int(missing.sum(axis=0)[np.unique(origins, return_index=True)[1]].sum()):
             rows = int(missing.any(axis=1).sum())
             notes.append(f"The training mean fills in {counted(count, 'missing value')} in {counted(rows, 'row')}.")
     training = x[~test] if test.any() else x
     if not np.any(np.fmax.reduce(training) > np.fmin.reduce(training)):
         raise Refusal(f"The features never vary: {listed(names)}.")
-    return x, names, notes
+    return Encoded(x, names, origins, notes)

@@ -28,11 +28,7 @@ def usual_length(variables: Iterable[Variable]) -> int:
 
 def add_variables(variables: dict[str, Variable], other: Source, key: str | None) -> list[str]:
     """Add the variables of another file in place, and return notes on how that went."""
-    if key is None:
-        _check_lengths(variables, other)
-        added, notes = list(other.variables.values()), []
-    else:
-        added, notes = _by_key(variables, other, key)
+    added, notes = (_by_order(variables, other), []) if key is None else _by_key(variables, other, key)
     for variable in added:
         name = variable.name
         while name in variables:
@@ -45,7 +41,7 @@ def _renamed(variable: Variable, name: str) -> Variable:
     return replace(variable, name=name, load=variable.read, load_in_steps=variable.read)
 
 
-def _check_lengths(variables: Mapping[str, Variable], other: Source) -> None:
+def _by_order(variables: Mapping[str, Variable], other: Source) -> list[Variable]:
     ours = {length for variable in variables.values() for length in variable.shape}
     if ours.isdisjoint(length for variable in other.variables.values() for length in variable.shape):
         raise Refusal(
@@ -53,6 +49,35 @@ def _check_lengths(variables: Mapping[str, Variable], other: Source) -> None:
             f"{usual_length(variables.values()):,}, so they cannot be joined by row order. "
             "Join them by a key, or add the file as the test set."
         )
+    repeated = {
+        name for name in shared_columns(variables, other) if _same_values(variables[name], other.variables[name])
+    }
+    for name in shared_columns(variables, other):
+        if name not in repeated and _are_shuffled_names(variables[name], other.variables[name]):
+            raise Refusal(f"{other.name} has its rows in another order, to judge by {name}. Join by that key instead.")
+    return [variable for name, variable in other.variables.items() if name not in repeated]
+
+
+def shared_columns(variables: Mapping[str, Variable], other: Source) -> list[str]:
+    """The columns that both hold: those that could be a key."""
+    return [
+        name
+        for name, theirs in other.variables.items()
+        if name in variables
+        and all(len(each.shape) == 1 and each.kind != "other" for each in (variables[name], theirs))
+    ]
+
+
+def _are_shuffled_names(ours: Variable, theirs: Variable) -> bool:
+    return are_names(ours) and set(labels_of(ours).levels) == set(labels_of(theirs).levels)
+
+
+def are_names(column: Variable) -> bool:
+    """Whether each row has a label or whole number of its own."""
+    values = column.values
+    if values.dtype != object and not np.all(values == np.round(values)):
+        return False
+    return len(set(values.tolist())) == len(values)
 
 
 def _by_key(variables: Mapping[str, Variable], other: Source, key: str) -> tuple[list[Variable], list[str]]:
@@ -133,8 +158,9 @@ def add_test_rows(variables: dict[str, Variable], files: Sequence[Source]) -> He
 
 
 def _same_values(one: Variable, other: Variable) -> bool:
-    """Test files that lie side by side may each carry the same column of identifiers."""
-    return one.shape == other.shape and np.array_equal(one.values, other.values)
+    """Files that lie side by side may each carry the same column of identifiers."""
+    numbers = object not in (one.values.dtype, other.values.dtype)
+    return np.array_equal(one.values, other.values, equal_nan=numbers)
 
 
 def _counterparts(variables: Mapping[str, Variable], file: Source) -> dict[str, Variable]:

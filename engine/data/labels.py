@@ -1,12 +1,11 @@
 """Variables read as categories."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.data.dataset import Labels
+from engine.data.readers.labels import tidy
 from engine.data.source import Variable
 from engine.data.wording import suggestion
 from engine.errors import Refusal
@@ -28,11 +27,6 @@ def parse_number(text: str) -> float | None:
         return float(text)
     except ValueError:
         return None
-
-
-def tidy(label: str) -> str:
-    """One spelling for labels that differ only in spaces or Unicode form."""
-    return " ".join(unicodedata.normalize("NFC", label).split())
 
 
 def labels_of(variable: Variable) -> Labels:
@@ -104,21 +98,3 @@ def find_levels(variable: Variable, labels: Labels, wanted: Sequence[str]) -> li
             raise Refusal(f"{labels.name} is never “{typed}”. {suggestion(typed, labels.levels)}".strip())
         codes.append(code)
     return codes
-
-
-def warning_for(variable: Variable) -> str | None:
-    """What a user should know before using a variable."""
-    if variable.fault or variable.kind != "text" or not variable.at_hand:
-        return variable.fault
-    return case_note(labels_of(variable))
-
-
-def case_note(labels: Labels) -> str | None:
-    """A warning if some levels differ only in upper and lower case."""
-    spellings = defaultdict(list)
-    for level in labels.levels:
-        spellings[level.casefold()].append(f"“{level}”")
-    twins = [" and ".join(same) for same in spellings.values() if len(same) > 1]
-    if not twins:
-        return None
-    return f"In {labels.name}, {'; '.join(twins[:3])} differ only in case, and count as different labels."

@@ -9,6 +9,7 @@ from engine.data.joining import HeldOut, add_test_rows, add_variables
 from engine.data.kinds import as_classes, as_numbers
 from engine.data.names import expand
 from engine.data.parts import Part
+from engine.data.readers import formats, read_source
 from engine.data.source import Source
 from engine.data.spec import EXAMPLE_PREFIX, DataFile, DataSpec
 
@@ -21,6 +22,11 @@ class OpenData(Source):
     held_out: HeldOut | None = None
     files: Mapping[DataFile, Source] = field(default_factory=dict)  # each as it was read
     recipe: DataSpec | None = None  # the fields of the spec that made these variables
+
+    @property
+    def counts_from(self) -> int:
+        """What the language that wrote the files calls the first place of an array."""
+        return int(any(file.path.endswith(formats.MATLAB.suffixes + formats.R_DATA.suffixes) for file in self.files))
 
     @classmethod
     def of(cls, source: Source) -> "OpenData":
@@ -47,9 +53,11 @@ def open_data(spec: DataSpec, previous: Source | None = None) -> OpenData:
         data.held_out = add_test_rows(data.variables, test_files)
     for pattern, kind in spec.kinds:
         for name in expand(data.variables, pattern):
+            if fault := data.variables[name].fault:  # it is settled now
+                data.notes = tuple(note for note in data.notes if not note.endswith(fault))
             data.variables[name] = (as_classes if kind == "classes" else as_numbers)(data.variables[name])
     for block in spec.blocks:
-        data.blocks[block.name] = block_parts(data.variables, data.blocks, block)
+        data.blocks[block.name] = block_parts(data.variables, data.blocks, block, data.counts_from)
         data.variables[block.name] = block_variable(block.name, data.blocks[block.name])
     return data
 
@@ -57,6 +65,4 @@ def open_data(spec: DataSpec, previous: Source | None = None) -> OpenData:
 def read_file(file: DataFile) -> Source:
     if file.path.startswith(EXAMPLE_PREFIX):
         return load_example(file.path.removeprefix(EXAMPLE_PREFIX))
-    from engine.data.readers import read_source  # pandas is slow to import, and the examples do without it
-
     return read_source(file.path, file.options)

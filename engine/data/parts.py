@@ -89,5 +89,5 @@ class Part:
             values = values.take(places, axis)
         if self.averaged:
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # no trials at all: missing
-                values = np.nanmean(values, self.averaged, dtype=np.float64, keepdims=True)
+                values = np.asarray(np.nanmean(values, self.averaged, dtype=np.float64, keepdims=True))
         return np.moveaxis(values, self.sample_axis, 0).reshape(values.shape[self.sample_axis], self.width)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.data.blocks import fault_text, parts_of
-from engine.data.labels import find_levels, labels_of, number_text
+from engine.data.labels import find_levels, is_categorical, labels_of, number_text, parse_number
 from engine.data.opening import OpenData
 from engine.data.parts import Part
 from engine.data.source import Variable
 from engine.data.spec import ROW_NUMBER, RowFilter
 from engine.data.wording import counted, listed, shape_text
 from engine.errors import Refusal
+
+MOST_LISTED_NUMBERS = 200
 
 
 def upright(part: Part) -> Part:
@@ -56,7 +58,9 @@ def passing(data: OpenData, filters: Sequence[RowFilter], rows: int) -> np.ndarr
 
 def filters_text(filters: Sequence[RowFilter]) -> str:
     """Such as "variation is V3 and size is at least 1"."""
-    return " and ".join(f"{rule.variable} is {_condition_text(rule)}" for rule in filters)
+    return " and ".join(
+        f"{'row' if rule.variable == ROW_NUMBER else rule.variable} is {_condition_text(rule)}" for rule in filters
+    )
 
 
 def _condition_text(rule: RowFilter) -> str:
@@ -76,3 +80,23 @@ def check_finite(table: np.ndarray, names: Sequence[str], source_rows: np.ndarra
             f"{names[column]} is infinite in data row {source_rows[row] + 1}. "
             "Correct that value, or filter the row out."
         )
+
+
+def filter_choices(variable: Variable, rule: RowFilter) -> tuple[tuple[str, ...], tuple[float, float] | None]:
+    """The values to offer for a filter, if they can be listed, and the extent, if a range makes sense."""
+    if is_categorical(variable) or variable.kind == "boolean":
+        return labels_of(variable).levels, None
+    distinct = np.unique(variable.values[~np.isnan(variable.values)])
+    listable = rule.values or (len(distinct) <= MOST_LISTED_NUMBERS and len(distinct) < len(variable.values))
+    extent = (float(distinct[0]), float(distinct[-1])) if len(distinct) else None
+    return labels_of(variable).levels if listable else (), extent
+
+
+def typed_bound(text: str) -> float | None:
+    """An end of a range as it was typed; None if it is left empty."""
+    if not text.strip():
+        return None
+    number = parse_number(text)
+    if number is None or not np.isfinite(number):
+        raise Refusal(f"“{text}” is not a number. Write it as in 1200 or -0.5.")
+    return number

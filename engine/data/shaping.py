@@ -10,7 +10,7 @@ from engine.data.dataset import Dataset, Labels, Topic
 from engine.data.default_features import default_features
 from engine.data.examples import is_simulated
 from engine.data.features import Columns, check_size, check_usable, drop_empty, encode, incomplete_rows, without
-from engine.data.labels import are_few_integers, case_note, is_categorical, labels_of, on_rows
+from engine.data.labels import are_few_integers, is_categorical, labels_of, on_rows
 from engine.data.opening import OpenData
 from engine.data.parts import Part
 from engine.data.rows import check_finite, column_part, filters_text, passing, upright
@@ -60,23 +60,21 @@ def build_dataset(
         if any(roles[name].shares_cells(part).any() for part in targets):
             raise Refusal(f"{name} is the target, so it cannot also split the rows into folds.")
         rows = _keep(rows, (labels.codes[rows] >= 0) | is_test[rows], f"no {name}", "groups", notes)
-        if note := case_note(on_rows(labels, rows)):
-            notes[note] = "groups"
     if spec.drop_incomplete:
         rows = _keep(rows, ~incomplete_rows(features)[rows], "a missing feature", "rows", notes)
     test = is_test[rows]
     _check_row_counts(spec, data, test)
 
     finished = target.finish(rows, test)
-    x, names, encoding_notes = encode(features, rows, rows[~test])
-    check_finite(x, names, rows)
-    x, names, missing_notes = drop_empty(x, names, test)
+    encoded = encode(features, rows, rows[~test])
+    check_finite(encoded.x, encoded.names, rows)
+    encoded = drop_empty(encoded, test)
     notes |= dict.fromkeys(finished.notes, "target")
-    notes |= dict.fromkeys(encoding_notes + missing_notes, "features")
+    notes |= dict.fromkeys(encoded.notes, "features")
     return Dataset(
-        x=x,
+        x=encoded.x,
         y=finished.y,
-        features=tuple(names),
+        features=tuple(encoded.names),
         targets=finished.names,
         classes=finished.classes,
         groups=on_rows(splits[spec.groups], rows) if spec.groups else None,
@@ -88,6 +86,7 @@ def build_dataset(
         simulated=is_simulated(spec.file),
         notes=tuple(notes),
         topics=notes,
+        feature_variables=tuple(dict.fromkeys(columns.part.name for columns in features)),
     )
 
 

@@ -35,7 +35,7 @@ class AxisRule:
     positions: tuple[int, ...] = ()  # from 0; empty: all, unless `variable` or `labels` picks
     variable: str | None = None  # an index list or, with `labels`, a label for each place
     labels: tuple[str, ...] = ()  # without `variable`: among the axis's own labels
-    first_index: int = 0  # what the index list calls the first place: 1 in MATLAB and R
+    first_index: int | None = None  # what the index list calls the first place; None: decided from it and the file
 
 
 @dataclass(frozen=True)

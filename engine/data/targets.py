@@ -10,7 +10,6 @@ from engine.data.features import Columns, numeric_table
 from engine.data.labels import (
     MOST_INTEGER_CLASSES,
     are_few_integers,
-    case_note,
     find_levels,
     is_categorical,
     labels_of,
@@ -47,8 +46,7 @@ class ClassTarget:
             raise Refusal(f"{name} has {count:,} different values in {len(rows):,} rows: too many classes, as {limit}.")
         if untrained := [labels.levels[code] for code in np.setdiff1d(labels.codes, trained)]:
             raise Refusal(f"Only the test rows have {name} {listed(untrained)}, so no model could learn it.")
-        note = case_note(labels)
-        return Target(labels.codes, (name,), labels.levels, (note,) if note else ())
+        return Target(labels.codes, (name,), labels.levels, ())
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,66 @@
+"""One try at reading a table with given choices, for the import preview. A refusal is part of the outcome."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.data.import_options import ImportOptions
+from engine.data.preview import Preview
+from engine.data.readers import formats, raw_preview, read_source
+from engine.data.source import Source
+from engine.data.spec import DataFile
+from engine.errors import Refusal
+
+
+class TypedCells:
+    """The first rows as they stand in the file."""
+
+    def __init__(self, cells: list[list[str]]) -> None:
+        self._cells = cells
+        self.rows, self.columns = len(cells), len(cells[0]) if cells else 0
+
+    def header(self, column: int) -> str:
+        return str(column + 1)
+
+    def is_number(self, column: int) -> bool:
+        return False
+
+    def cell(self, row: int, column: int) -> str:
+        return self._cells[row][column]
+
+
+@dataclass(frozen=True)
+class ImportTrial:
+    decided: ImportOptions
+    is_workbook: bool = False
+    sheets: tuple[str, ...] = ()
+    typed: TypedCells | None = None
+    source: Source | None = None
+    read: Preview | None = None
+    refusal: str = ""
+
+
+def _format(file: DataFile) -> formats.Format | None:
+    try:
+        return formats.identify(Path(file.path))
+    except (Refusal, OSError):
+        return None
+
+
+def has_choices(file: DataFile) -> bool:
+    """Whether the file is delimited text or a workbook, whose reading can be corrected."""
+    return _format(file) in (formats.TEXT, formats.WORKBOOK)
+
+
+def try_import(file: DataFile, source: Source | None = None) -> ImportTrial:
+    """`source` spares reading the whole file again, if it has been read with these options."""
+    is_workbook = _format(file) == formats.WORKBOOK
+    typed = None
+    with suppress(Refusal):  # reading the whole file gives the better message
+        typed = TypedCells(raw_preview(file.path, file.options))
+    try:
+        source = source or read_source(file.path, file.options)
+    except Refusal as refusal:
+        return ImportTrial(file.options, is_workbook, typed=typed, refusal=str(refusal))
+    read = Preview([variable for variable in source.variables.values() if variable.kind != "other"])
+    return ImportTrial(source.decided, is_workbook, source.sheets, typed, source, read)

@@ -1,0 +1,145 @@
+"""The import preview: what the reader decided about a table, with a way to correct each choice."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.data.editing import reconciled
+from engine.data.import_options import ImportOptions
+from engine.data.import_trial import ImportTrial, try_import
+from engine.data.joining import usual_length
+from engine.data.opening import OpenData
+from engine.data.source import Source
+from engine.data.spec import DataFile, DataSpec
+from engine.data.wording import counted
+from engine.errors import Refusal
+from engine.workers import Lane
+from gui.data_panel.controls import Dialog, side_by_side
+from gui.data_panel.tables import CellTable
+from gui.document import Document
+from gui.widgets import Choice, Label, Number
+
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar", ":": "Colon"}
+DECIMAL_MARKS = {".": "Point (1.5)", ",": "Comma (1,5)"}
+
+
+class ImportDialog(Dialog):
+    """`source` is the file as it has been read with these options, if it has."""
+
+    chosen = Signal(object, object)  # the DataFile, and the Source that it gives
+
+    def __init__(self, parent: QWidget | None, file: DataFile, source: Source | None = None) -> None:
+        super().__init__(parent, f"Import {Path(file.path).name}")
+        self._file, self._source = file, source
+        self.sheet = Choice("Sheet", "The sheet that holds the table.")
+        self.header = Number("Names in row", "The row of the file that holds the column names.", 0, 1_000_000, "none")
+        self.separator = Choice("Separator", "What stands between the cells of a row.")
+        self.decimal = Choice("Decimal mark", "How fractions are written.")
+        self._captions: dict[QWidget, Label] = {}
+        line = side_by_side(stretched=None)
+        for control in (self.sheet, self.header, self.separator, self.decimal):
+            self._captions[control] = Label(control.accessibleName())
+            line.insertWidget(line.count() - 1, self._captions[control])
+            line.insertWidget(line.count() - 1, control)
+            if isinstance(control, Choice):
+                control.setMinimumContentsLength(12)
+        line.setSpacing(8)
+        self.sheet.activated.connect(self._change_sheet)
+        self.header.valueChanged.connect(self._change_header)
+        self.separator.activated.connect(self._change_separator)
+        self.decimal.activated.connect(self._change_decimal)
+        self.typed = CellTable(
+            "In the file", "The first rows, as typed. Click a row's number to take the names from it."
+        )
+        self.typed.verticalHeader().sectionClicked.connect(self._use_row_as_header)
+        self.read = CellTable("As read", "The table that these choices give. Missing values are blank.")
+        self.body.addLayout(line)
+        for table in (self.typed, self.read):
+            self.body.addWidget(Label(table.accessibleName(), "heading"))
+            self.body.addWidget(table, 1)
+        self._lane = Lane(self)
+        self._lane.finished.connect(self._show)
+        self._lane.failed.connect(self.refuse)
+        self.resize(800, 580)
+        self._show_choices(ImportTrial(file.options))
+        self._try(file.options, source)
+
+    def _change_sheet(self) -> None:
+        self._try(ImportOptions(sheet=self.sheet.value))  # each sheet has a layout of its own
+
+    def _change_header(self) -> None:
+        self._try(replace(self._file.options, header_row=self.header.value()))
+
+    def _use_row_as_header(self, row: int) -> None:
+        self.header.setValue(row + 1)
+
+    def _change_separator(self) -> None:
+        self._try(replace(self._file.options, separator=self.separator.value))
+
+    def _change_decimal(self) -> None:
+        self._try(replace(self._file.options, decimal=self.decimal.value))
+
+    def _try(self, options: ImportOptions, source: Source | None = None) -> None:
+        self._file = file = replace(self._file, options=options)
+        self.hold("Reading…")
+        self._lane.start(lambda stop, report: try_import(file, source))
+
+    def _show(self, trial: ImportTrial) -> None:
+        self._source = source = trial.source
+        self._show_choices(trial)
+        self.typed.display(trial.typed)
+        self.read.display(trial.read)
+        if source is None:
+            self.refuse(trial.refusal)
+            return
+        size = (
+            f"{counted(usual_length(source.variables.values()), 'row')} and {counted(len(source.variables), 'column')}."
+        )
+        self.allow(" ".join([size, *source.notes[:4]]))
+
+    def _show_choices(self, trial: ImportTrial) -> None:
+        decided = trial.decided
+        if trial.sheets:  # a sheet that is refused must not take the list of the others with it
+            self.sheet.offer((name, name) for name in trial.sheets)
+            self.sheet.select(decided.sheet)
+        self.header.select(1 if decided.header_row is None else decided.header_row)
+        for choice, names, value in (
+            (self.separator, SEPARATORS, decided.separator),
+            (self.decimal, DECIMAL_MARKS, decided.decimal),
+        ):
+            other = [] if value in names else [(value or "Automatic", value)]
+            choice.offer(other + [(name, mark) for mark, name in names.items()])
+            choice.select(value)
+        for control, applies in ((self.sheet, self.sheet.count() > 0), (self.separator, not trial.is_workbook)):
+            control.setVisible(applies)
+            self._captions[control].setVisible(applies)
+
+    def accept(self) -> None:
+        self.chosen.emit(self._file, self._source)
+        super().accept()
+
+
+def correct_import(document: Document, file: DataFile, parent: QWidget | None = None) -> ImportDialog:
+    """Show the import preview for a file, even one that was refused, and open the file on OK.
+
+    Use it where `engine.data.import_trial.has_choices(file)`.
+    """
+    study, data = document.study, document.source
+    spec, read = DataSpec(file), {}
+    if study is not None and study.data.file.path == file.path and isinstance(data, OpenData):
+        spec, read = study.data, dict(data.files)
+
+    def apply(corrected: DataFile, source: Source) -> None:
+        wanted = replace(spec, file=corrected)
+        known = OpenData(source.name, {}, files={**read, corrected: source})
+        with suppress(Refusal):  # the document refuses it too, and the panel then says why
+            wanted, _ = reconciled(wanted, known)
+        document.edit_data(wanted)
+
+    dialog = ImportDialog(parent, file, read.get(file))
+    dialog.chosen.connect(apply)
+    dialog.open()
+    return dialog

@@ -1,0 +1,73 @@
+"""A look at the values."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+
+from engine.data.opening import OpenData
+from engine.data.preview import Preview, main_table, read_preview
+from engine.data.wording import counted, shape_text
+from engine.workers import Lane
+from gui.data_panel.controls import button, side_by_side
+from gui.data_panel.tables import CellTable
+from gui.widgets import Choice, ElidedLabel
+
+
+class PreviewDialog(QDialog):
+    """Starts on `names` if there are any. An array that has not been read yet waits for a click."""
+
+    def __init__(self, parent: QWidget, data: OpenData, rows: int, names: Sequence[str] = ()) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(data.name)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._data = data
+        main = main_table(data, rows)
+        views = [("The table", main)] if main else []
+        inside = set(main)
+        views += [
+            (f"{name}  ({shape_text(variable.shape)})", (name,))
+            for name, variable in data.variables.items()
+            if variable.kind != "other" and (name not in inside or len(variable.shape) > 1)
+        ]
+        selected = tuple(name for name in names if data.variables[name].kind != "other")
+        if selected and selected not in [view for _, view in views]:
+            views.append(("The selected variables", selected))
+        self.showing = Choice("Show", "The table holds every variable that has a value for each row.", views)
+        self.showing.select(selected)
+        self.showing.activated.connect(self._show)
+        self.read = button("Read it", "Read this large array from the file.", self._read)
+        self.table = CellTable("Values", "The values as they were read. Missing ones are blank.")
+        self.status = ElidedLabel(tone="quiet")
+        self._lane = Lane(self)
+        self._lane.finished.connect(self._display)
+        self._lane.failed.connect(self.status.setText)
+        self._lane.progressed.connect(self._show_progress)
+        layout = QVBoxLayout(self)
+        layout.addLayout(side_by_side(self.showing, self.read))
+        layout.addWidget(self.table)
+        layout.addLayout(side_by_side(self.status, button("Close", "Close the preview.", self.close)))
+        self.resize(860, 520)
+        self._show()
+
+    def _show(self) -> None:
+        self._lane.cancel()
+        self.table.display(None)
+        if all(self._data.variables[name].at_hand for name in self.showing.value):
+            self._read()
+        else:
+            self.read.show()
+            self.status.setText("This array is large, so it has not been read yet.")
+
+    def _read(self) -> None:
+        self.read.hide()
+        self.status.setText("Reading…")
+        variables = [self._data.variables[name] for name in self.showing.value]
+        self._lane.start(lambda stop, report: read_preview(variables, report, stop))
+
+    def _show_progress(self, share: float) -> None:
+        self.status.setText(f"Reading… {share:.0%}")
+
+    def _display(self, preview: Preview) -> None:
+        self.table.display(preview)
+        self.status.setText(f"{counted(preview.rows, 'row')} and {counted(preview.columns, 'column')}, before filters")

@@ -1,0 +1,83 @@
+import argparse
+import json
+import shlex
+
+import numpy as np
+import pytest
+
+from engine.cli import inspect
+from engine.cli.data_options import add_data_options, data_spec
+from engine.data.opening import open_data
+from engine.data.shaping import build_dataset
+from engine.data.spec import ROW_NUMBER, AxisRule, RowFilter
+from engine.errors import Refusal
+from tests.engine.data.arrays import write_khan, write_table, write_ventral
+
+
+def parsed(line, add=add_data_options):
+    parser = argparse.ArgumentParser()
+    add(parser)
+    return parser.parse_args(shlex.split(line))
+
+
+def dataset_of(line):
+    spec = data_spec(parsed(line))
+    return build_dataset(open_data(spec), spec)
+
+
+def test_blocks_from_index_lists(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rate, v3, it, v4 = write_ventral("ventral.hdf5")
+    dataset = dataset_of(
+        "ventral.hdf5 --where variation_level=V3 --x V4 --y IT "
+        "--block IT=time_averaged_trial_averaged --pick IT:1=IT_NEURONS "
+        "--block V4=time_binned_trial_averaged --pick V4:2=V4_NEURONS --pick V4:1=2..4 --average V4:1"
+    )
+    assert np.array_equal(dataset.y, rate[v3][:, it])
+    assert np.allclose(dataset.x, 3 * rate[v3][:, v4])
+
+
+def test_four_files_become_a_training_and_a_test_set(tmp_path, monkeypatch):
+    monkeypatch.chdir(write_khan(tmp_path))
+    dataset = dataset_of(
+        "Khan_xtrain.csv --add Khan_ytrain.csv --test-file Khan_xtest.csv --test-file Khan_ytest.csv --y x"
+    )
+    assert (dataset.x.shape, dataset.test.sum(), dataset.classes) == ((33, 30), 9, ("1", "2", "3", "4"))
+
+
+def test_filters_and_picks_are_parsed():
+    spec = data_spec(
+        parsed(
+            r"f --where 'town=Paris\, TX,Rome' --where age=-1.5.. --test-rows 51..60 "
+            "--block b=m --samples b:2 --pick b:0=area=IT,V4 --pick b:1=good@1 --block c=m[0,2],k"
+        )
+    )
+    assert spec.where == (RowFilter("town", ("Paris, TX", "Rome")), RowFilter("age", low=-1.5))
+    assert spec.test_where == (RowFilter(ROW_NUMBER, low=51, high=60),)
+    assert spec.blocks[0].sample_axis == 2
+    assert spec.blocks[0].axes == (
+        AxisRule(0, variable="area", labels=("IT", "V4")),
+        AxisRule(1, variable="good", first_index=1),
+    )
+    assert spec.blocks[1].variables == ("m[0,2]", "k")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [("--where age", "NAME=A,B"), ("--average b:1", "--block"), ("--block b", "BLOCK=NAME"), ("--key id", "--add")],
+)
+def test_malformed_options_say_how_to_write_them(options, message):
+    with pytest.raises(Refusal, match=message):
+        data_spec(parsed(f"f {options}"))
+
+
+def test_inspect_prints_json_or_a_table(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_table(tmp_path / "d.csv", {"rate": [1.5, "", 3], "pet": ["cat", "Cat", "dog"]})
+    inspect.run(parsed("d.csv --json", inspect.add_arguments))
+    report = json.loads(capsys.readouterr().out)
+    described = [(each["name"], each["shape"], each["kind"], each["missing"]) for each in report["variables"]]
+    assert described == [("rate", [3], "numeric", 1), ("pet", [3], "text", 0)]
+    assert "differ only in case" in report["notes"][0]
+    inspect.run(parsed("d.csv", inspect.add_arguments))
+    assert capsys.readouterr().out.splitlines()[1].split() == ["rate", "3", "numeric", "1", "1.5", "to", "3"]
