@@ -52,6 +52,11 @@ class Parameter:
     scale: Literal["log", "linear", "count"] = "log"
     maximum: float = math.inf
 
+    def describe(self, value: float) -> str:
+        if self.scale == "count":
+            return f"{value:g} {self.name.removesuffix('s') if value == 1 else self.name}"
+        return f"{self.label} = {value:g}"
+
 
 @dataclass(frozen=True)
 class Option:
@@ -77,6 +82,11 @@ class Model:
     second: Parameter | None = None  # `fit` is called once for each of its values
     options: tuple[Option, ...] = ()
     traits: tuple[Trait, ...] = ()
+    restate: Callable[[Mapping[str, float]], str] | None = None  # the tuned values in other customary terms
+
+    @property
+    def tunes_per_target(self) -> bool:
+        return "separate-targets" in self.traits and self.strength is not None
 
 
 def decades(low: float, high: float, steps_per_decade: int) -> np.ndarray:

@@ -58,7 +58,7 @@ def run_job(job: Job, stop: Stop, report: Report = lambda progress: None) -> Mod
     started = time.perf_counter()
     result, folds = _curve(job, stop, report)
     curve_done = time.perf_counter()
-    result = replace(result, seconds={"curve": curve_done - started})
+    result = replace(result, seconds={"curve": job.planning_seconds + curve_done - started})
     report(Progress("fold", len(folds), len(folds), result))
     if job.setup.dataset.test is not None:
         score = _test_score(result)

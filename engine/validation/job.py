@@ -1,6 +1,7 @@
 """One model on one Setup: its grid, its forecast cost, and the fit of one training set."""
 
 import math
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,7 +54,9 @@ class Grid:
         return values
 
     def describe(self, point: int) -> str:
-        return ", ".join(f"{name.replace('l1_', 'L1 ')} = {value:.3g}" for name, value in self.values(point).items())
+        parameters = (self.model.strength, self.model.second)
+        pairs = zip(filter(None, parameters), self.values(point).values(), strict=False)
+        return ", ".join(parameter.describe(value) for parameter, value in pairs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,8 @@ class Job:
     grid: Grid
     options: dict[str, str]
     at_once: int  # fits that memory allows side by side
-    seconds_per_fit: float
+    seconds_per_fit: float  # a forecast
+    planning_seconds: float
 
     @property
     def model(self) -> Model:
@@ -92,10 +96,10 @@ class Job:
 
 def plan_job(setup: Setup, spec: ModelSpec) -> Job:
     """Check that the model suits the data and fits in memory, and find its grid."""
-    dataset, model = setup.dataset, MODELS[spec.model]
+    dataset, model, started = setup.dataset, MODELS[spec.model], time.perf_counter()
     if dataset.task not in model.tasks:
         raise Refusal(f"{model.label} predicts {model.tasks[0]}, but “{dataset.targets[0]}” is read as {dataset.task}.")
-    options = {option.name: dict(spec.options).get(option.name, option.choices[0]) for option in model.options}
+    options = options_of(spec)
     rows, features = len(dataset.training_rows), setup.preprocessing.pca or len(dataset.features)
     outputs = len(dataset.classes or dataset.targets)
     # Default grids read the data, which a job that is too large should be spared.
@@ -109,7 +113,25 @@ def plan_job(setup: Setup, spec: ModelSpec) -> Job:
         seconds = _values(model.second, spec.second, problem)
     grid, size = Grid(model, strengths, seconds), Size(rows, features, outputs, len(strengths))
     seconds_per_fit = model.cost(size, options).seconds * grid.shape[0]
-    return Job(setup, spec, grid, options, _fits_at_once(model, size, options), seconds_per_fit)
+    at_once = _fits_at_once(model, size, options)
+    return Job(setup, spec, grid, options, at_once, seconds_per_fit, time.perf_counter() - started)
+
+
+def options_of(spec: ModelSpec) -> dict[str, str]:
+    given = dict(spec.options)
+    return {option.name: given.get(option.name, option.choices[0]) for option in MODELS[spec.model].options}
+
+
+def parse_values(parameter: Parameter, text: str) -> tuple[float, ...]:
+    """Read values divided by commas, semicolons or spaces."""
+    values = []
+    for word in text.replace(",", " ").replace(";", " ").split():
+        try:
+            values.append(float(word))
+        except ValueError:
+            raise Refusal(f"“{word}” is not a number. List the values of {parameter.name}, such as 1, 2, 5.") from None
+    check_values(parameter, tuple(values))
+    return tuple(values)
 
 
 def check_values(parameter: Parameter, values: tuple[float, ...]) -> None:

@@ -63,6 +63,14 @@ class ModelResult:
     score: Score | None = None
     seconds: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if left_out := np.count_nonzero(~self.curve.converged):
+            return (
+                f"{left_out} of the {len(self.job.grid)} points of the grid did not converge, and were not chosen.",
+            )
+        return ()
+
 
 def format_score(value: float) -> str:
     size = abs(value)

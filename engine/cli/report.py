@@ -1,0 +1,97 @@
+"""Results as JSON, or as a short table."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.models.naming import model_names
+from engine.validation.result import ModelResult, format_score
+
+
+def notes(results: list[ModelResult]) -> list[str]:
+    setup = results[0].job.setup
+    names = model_names([result.job.spec for result in results])
+    own = [f"{names[result.job.spec.id]}: {note}" for result in results for note in result.notes]
+    return [*setup.dataset.notes, *setup.notes, *own]
+
+
+def as_json(results: list[ModelResult]) -> dict[str, Any]:
+    setup = results[0].job.setup
+    dataset = setup.dataset
+    return {
+        "n_samples": len(dataset.x),
+        "n_test": len(dataset.x) - len(dataset.training_rows),
+        "features": dataset.features,
+        "targets": dataset.targets,
+        "classes": dataset.classes,
+        "metric": setup.metric.name,
+        "chance": setup.chance,
+        "validation": setup.plan.description,
+        "simulated": dataset.simulated,
+        "notes": notes(results),
+        "models": [_model(result) for result in results],
+    }
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def _chosen(result: ModelResult) -> dict[str, Any]:
+    grid = result.job.grid
+    if not result.job.spec.per_target:
+        return grid.values(result.best)
+    return {name: [grid.values(point)[name] for point in result.chosen] for name in grid.values(0)}
+
+
+def _model(result: ModelResult) -> dict[str, Any]:
+    grid, curve, fit, score = result.job.grid, result.curve, result.refit, result.score
+    assert fit is not None
+    weights = fit.weights_at(result.chosen)
+    coef, intercept = (None, None) if weights is None else fit.preprocessor.in_file_units(*weights)
+    train, validation = curve.train.mean(axis=0), curve.validation.mean(axis=0)
+    rising = sorted(range(len(grid)), key=lambda point: list(grid.values(point).values())[::-1])
+    return {
+        "model": result.job.spec.model,
+        "options": result.job.options,
+        "chosen": _chosen(result),
+        "curve": [
+            grid.values(point)
+            | {"train": _finite(train[point]), "validation": _finite(validation[point])}
+            | {"converged": bool(curve.converged[point])}
+            for point in rising
+        ],
+        "score": score
+        and {
+            "kind": score.kind,
+            "mean": score.mean,
+            "sd": score.spread,
+            "folds": score.folds.tolist(),
+            "targets": score.by_target.tolist(),
+            "p_value": None,
+        },
+        "coef": None if coef is None else coef.tolist(),
+        "intercept": None if intercept is None else intercept.tolist(),
+        "seconds": {"nested": None} | result.seconds,
+    }
+
+
+def as_text(results: list[ModelResult]) -> str:
+    setup = results[0].job.setup
+    dataset, names = setup.dataset, model_names([result.job.spec for result in results])
+    target = dataset.targets[0] if len(dataset.targets) == 1 else f"{len(dataset.targets):,} targets"
+    rows = [("model", "nested score" if dataset.test is None else "test score", "chosen", "seconds")]
+    for result in results:
+        chosen = "per target" if result.job.spec.per_target else result.job.grid.describe(result.best)
+        rows.append(
+            (names[result.job.spec.id], str(result.score or "-"), chosen, f"{sum(result.seconds.values()):.2f}")
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        [
+            f"{target} from {len(dataset.features):,} features, {len(dataset.x):,} rows; {setup.plan.description}",
+            f"{setup.metric.label} (chance {format_score(setup.chance)})",
+            *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+            *(f"Note: {note}" for note in notes(results)),
+        ]
+    )

@@ -1,0 +1,84 @@
+"""The options that choose models, preprocessing and validation. Those of the models come from their declarations."""
+
+import argparse
+from typing import get_args
+
+from engine.errors import Refusal
+from engine.models.catalogue import MODELS
+from engine.study import Design, ModelSpec, Preprocessing, Validation
+from engine.validation.job import parse_values
+from engine.validation.metrics import METRICS
+
+_OPTIONS = {option.name: option for model in MODELS.values() for option in model.options}
+_SECONDS = {model.second.name: model.second for model in MODELS.values() if model.second is not None}
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_study_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("models").add_argument
+    add("--model", action="append", default=[], choices=MODELS, metavar="MODEL", help=f"{' '.join(MODELS)}; repeatable")
+    add("--grid", metavar="A,B,C", help="values of C, alpha or components (default: from the data)")
+    for parameter in _SECONDS.values():
+        add(_flag(parameter.name), metavar="A,B", help=parameter.help)
+    for option in _OPTIONS.values():
+        add(_flag(option.name), choices=option.choices, help=option.help)
+    add("--per-target", action="store_true", help="choose one alpha for each target")
+
+    add = parser.add_argument_group("preprocessing, learned inside the folds").add_argument
+    add("--no-standardize", action="store_true", help="leave the features in their own units")
+    add("--pca", type=int, default=0, metavar="K", help="reduce the features to K principal components")
+    add("--snv", action="store_true", help="give each spectrum zero mean and unit spread")
+    add("--savgol", type=int, default=0, metavar="WINDOW", help="a quadratic Savitzky-Golay filter of this odd width")
+    add("--derivative", type=int, default=0, choices=[0, 1, 2], help="the derivative that --savgol takes")
+
+    add, default = parser.add_argument_group("validation").add_argument, Validation()
+    add("--metric", choices=METRICS, metavar="METRIC", help=" ".join(METRICS))
+    add("--design", choices=get_args(Design), default=default.design, help="how rows are dealt into folds")
+    add("--folds", type=int, default=default.folds, metavar="K", help="the number of folds or blocks")
+    add("--repeats", type=int, default=default.repeats, metavar="N", help="repeat k-fold with new shuffles")
+    add("--draws", type=int, default=default.draws, metavar="N", help="the number of draws")
+    add("--draw-train", type=int, default=0, metavar="N", help="training rows from each group in a draw")
+    add("--draw-test", type=int, default=0, metavar="N", help="test rows from each group in a draw")
+    add("--over-targets", choices=["mean", "median"], default=default.over_targets, help="how targets are summarized")
+    add("--choose", choices=["best", "one-se"], default=default.choice, help="the rule that chooses the strength")
+    add("--no-nested", action="store_true", help="give the curve alone, without the nested score")
+    add("--seed", type=int, default=default.seed, help="for shuffling rows into folds")
+
+
+def model_specs(arguments: argparse.Namespace, names: list[str]) -> tuple[ModelSpec, ...]:
+    """Each model takes the options that it has. One that no model has is refused, not ignored."""
+    given = {
+        name: value for name in (*_OPTIONS, *_SECONDS, "grid", "per_target") if (value := getattr(arguments, name))
+    }
+    unused, specs = set(given), []
+    for position, name in enumerate(names):
+        model = MODELS[name]
+        takes = {option.name for option in model.options}
+        options = tuple((option, value) for option, value in given.items() if option in takes)
+        grid = second = tuple[float, ...]()
+        if model.strength is not None:
+            grid, takes = parse_values(model.strength, given.get("grid", "")), takes | {"grid"}
+        if model.second is not None:
+            second, takes = parse_values(model.second, given.get(model.second.name, "")), takes | {model.second.name}
+        if model.tunes_per_target:
+            takes.add("per_target")
+        unused -= takes
+        specs.append(ModelSpec(name, position, grid, second, options, "per_target" in takes & set(given)))
+    if unused:
+        raise Refusal(f"{_flag(min(unused))} does not apply to {' or '.join(dict.fromkeys(names))}.")
+    return tuple(specs)
+
+
+def preprocessing(arguments: argparse.Namespace) -> Preprocessing:
+    return Preprocessing(
+        arguments.snv, arguments.savgol, arguments.derivative, not arguments.no_standardize, arguments.pca
+    )
+
+
+def validation(arguments: argparse.Namespace) -> Validation:
+    names = ("design", "folds", "repeats", "draws", "draw_train", "draw_test", "seed", "metric", "over_targets")
+    same = {name: getattr(arguments, name) for name in names}
+    return Validation(**same, choice=arguments.choose, nested=not arguments.no_nested)

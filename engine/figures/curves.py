@@ -1,0 +1,156 @@
+"""Scores along the path."""
+
+import numpy as np
+
+from engine.figures.figure import Axis, ColourScale, Figure, Handles, Image, Layer, Line, Points, Rule, band
+from engine.figures.layout import padded
+from engine.figures.view import Plot, View
+from engine.validation.result import format_score
+
+
+def strength_axis(view: View) -> Axis:
+    parameter = view.model.strength
+    assert parameter is not None
+    return Axis(parameter.label, log=parameter.scale == "log", whole=parameter.scale == "count")
+
+
+def cursor_row(view: View) -> np.ndarray:
+    """The points that share the cursor's second parameter."""
+    return view.grid.point(view.grid.place(view.cursor)[0], 0) + np.arange(len(view.grid.strengths))
+
+
+def cursor_rule(view: View) -> Rule:
+    return Rule(view.grid.strengths[view.grid.place(view.cursor)[1]], vertical=True, colour="ink", width=1.4)
+
+
+def cursor_handles(view: View) -> Handles:
+    return Handles(cursor_row(view), view.grid.strengths)
+
+
+def score_axis(view: View, scores: np.ndarray) -> Axis:
+    """An overfitted model can be worse than chance without bound, which must not flatten the rest of the curve."""
+    metric, chance = view.setup.metric, view.setup.chance
+    sign = -1 if metric.lower_is_better else 1
+    gains = np.r_[0, sign * (scores[np.isfinite(scores)] - chance)]
+    validation = sign * (view.result.curve.validation[:, view.result.best].mean() - chance)
+    floor = min(0, 1.5 * validation) - 0.5 * gains.max()
+    label = metric.label
+    if len(view.dataset.targets) > 1:
+        label += f", {view.setup.validation.over_targets} of targets"
+    return Axis(label, limits=padded(chance + sign * np.maximum(gains, floor), 0.06))
+
+
+def chance_rule(view: View) -> Rule:
+    return Rule(view.setup.chance, label="Chance" if view.dataset.classes else "Baseline", dash="dotted")
+
+
+def _with_spread(x: np.ndarray, folds: np.ndarray, colour: str, label: str, training: bool = False) -> list[Layer]:
+    mean = folds.mean(axis=0)
+    spread = folds.std(axis=0, ddof=1) if len(folds) > 1 else np.zeros_like(mean)
+    if len(x) == 1:
+        bar = Line(np.repeat(x, 2), np.r_[mean - spread, mean + spread], colour)
+        return [bar, Points(x, mean, colour, label, size=8)]
+    line = Line(x, mean, colour, label, width=1.4 if training else 2.2, dash="dashed" if training else "solid")
+    return [band(x, mean - spread, mean + spread, colour, 0.12 if training else 0.2), line]
+
+
+def _reach(layers: list[Layer]) -> np.ndarray:
+    heights = [layer.y for layer in layers if isinstance(layer, Line | Points)]
+    return np.concatenate(heights + [outline[:, 1] for layer in layers for outline in getattr(layer, "outlines", ())])
+
+
+def _best_marker(view: View, colour: str, label: str) -> Points:
+    best = view.result.best
+    x, y = view.grid.strengths[[view.grid.place(best)[1]]], view.result.curve.validation[:, [best]].mean(axis=0)
+    return Points(x, y, colour, label, size=11, marker="star", opacity=1)
+
+
+def validation_text(view: View) -> str:
+    score = format_score(view.result.curve.validation[:, view.cursor].mean())
+    text = f"Validation{view.at_point(view.cursor)}: {score}"
+    return text if view.result.curve.converged[view.cursor] else f"{text} (not converged)"
+
+
+def curve(view: View) -> Figure:
+    scores, row, x = view.result.curve, cursor_row(view), view.grid.strengths
+    label = "Validation ± SD" if len(scores.validation) > 1 else "Validation"
+    layers = _with_spread(x, scores.train[:, row], "muted", "Training", training=True)
+    layers += _with_spread(x, scores.validation[:, row], view.colour, label)
+    y = score_axis(view, _reach(layers))
+    if (open_ended := ~scores.converged[row]).any():
+        heights = scores.validation[:, row[open_ended]].mean(axis=0)
+        layers.append(Points(x[open_ended], heights, "ink", "Not converged", size=6, marker="cross"))
+    layers += [chance_rule(view), cursor_rule(view), _best_marker(view, "ink", "Best")]
+    title = f"{view.name}: training and validation"
+    return Figure(title, validation_text(view), strength_axis(view), y, tuple(layers), handles=cursor_handles(view))
+
+
+def _same_strength(view: View) -> list[View]:
+    def name(each: View) -> str | None:
+        return None if each.model.strength is None else each.model.strength.name
+
+    return [other for other in map(view.of, view.results) if name(other) is not None and name(other) == name(view)]
+
+
+def overlaid_curves(view: View) -> Figure:
+    layers: list[Layer] = []
+    models = _same_strength(view)
+    for each in models:
+        folds = each.result.curve.validation[:, cursor_row(each)]
+        layers += _with_spread(each.grid.strengths, folds, each.colour, each.name)
+    y = score_axis(view, _reach(layers))
+    layers += [chance_rule(view), cursor_rule(view), *(_best_marker(each, each.colour, "") for each in models)]
+    title, subtitle = f"Validation against {strength_axis(view).label}", f"{view.name}. {validation_text(view)}"
+    return Figure(title, subtitle, strength_axis(view), y, tuple(layers), handles=cursor_handles(view))
+
+
+def fold_scores(view: View) -> Figure:
+    scores = view.result.curve
+    train, validation = scores.train[:, view.cursor], scores.validation[:, view.cursor]
+    folds = np.arange(1.0, len(train) + 1)
+    held_out: Layer = (
+        Points(folds, validation, view.colour, "Validation", size=8)
+        if len(validation) == len(train)
+        else Line(folds[[0, -1]], validation[[0, 0]], view.colour, "Validation, pooled", width=2.2)
+    )
+    layers: list[Layer] = [Points(folds, train, "muted", "Training", size=7, hollow=True), held_out]
+    y = score_axis(view, _reach(layers))
+    title = f"{view.name}: score in each fold"
+    return Figure(title, validation_text(view), Axis("Fold", whole=True), y, (*layers, chance_rule(view)))
+
+
+def parameter_map(view: View) -> Figure:
+    grid, scores, metric = view.grid, view.result.curve, view.setup.metric
+    assert view.model.second is not None
+    order = np.argsort(grid.strengths)
+    mean = np.where(scores.converged, scores.validation.mean(axis=0), np.nan)
+    rows, columns = np.divmod(np.arange(len(grid)), len(order))
+    columns = np.argsort(order)[columns]
+    low, high = score_axis(view, mean).limits or (0, 1)
+    scale = ColourScale(metric.label, (max(low, np.nanmin(mean)), min(high, np.nanmax(mean))))
+    best, cursor = [view.result.best], [view.cursor]
+    layers = (
+        Image(mean.reshape(grid.shape)[:, order]),
+        Points(columns[best], rows[best], "ink", "Best", size=11, marker="star", opacity=1),
+        Points(columns[cursor], rows[cursor], "#e0641a", "Cursor", size=16, hollow=True, opacity=1),
+    )
+    x = Axis(strength_axis(view).label, names=tuple(f"{value:g}" for value in grid.strengths[order]))
+    names = tuple(f"{value:.3g}" for value in grid.seconds)
+    y = Axis(view.model.second.label, names=names, limits=(-0.5, len(names) - 0.5))
+    handles = Handles(np.arange(len(grid)), columns, rows)
+    return Figure(f"{view.name}: {x.label} against {y.label}", validation_text(view), x, y, layers, scale, handles)
+
+
+PLOTS = (
+    Plot("curve", "Score curve", "Scores", curve, lambda view: view.model.strength is not None, needs_refit=False),
+    Plot(
+        "curves",
+        "Curves of all models",
+        "Scores",
+        overlaid_curves,
+        lambda view: len(_same_strength(view)) > 1,
+        needs_refit=False,
+    ),
+    Plot("map", "Parameter map", "Scores", parameter_map, lambda view: len(view.grid.seconds) > 1, needs_refit=False),
+    Plot("folds", "Score in each fold", "Scores", fold_scores, needs_refit=False),
+)

@@ -1,0 +1,140 @@
+"""What a plot is drawn from, and what a kind of plot says about itself."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.figures.colours import colour_of
+from engine.figures.figure import Figure
+from engine.models.declaration import Model
+from engine.solvers.stop import Stop
+from engine.validation.fit import Fit
+from engine.validation.job import Grid
+from engine.validation.result import HeldOut, ModelResult
+from engine.validation.setup import Setup
+
+Value = TypeVar("Value")
+_remembered: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()
+
+
+def remembered(owner: object, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """Compute once for as long as `owner` lives, so that a drag repeats no work."""
+    known = _remembered.setdefault(owner, {})
+    if key not in known:
+        known[key] = compute()
+    return known[key]
+
+
+@dataclass(frozen=True)
+class Control:
+    """A choice that a plot offers, such as which target to show. Plots that share one move together."""
+
+    name: str
+    label: str
+    help: str
+    choices: Callable[["View"], Sequence[str]]  # the first is the default; with fewer than two it is not shown
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    result: ModelResult
+    point: int | None = None  # the cursor; None: the chosen point, or each target's own
+    results: tuple[ModelResult, ...] = ()  # every model with a curve, this one included
+    names: Mapping[int, str] = field(default_factory=dict)  # of the models, by id
+    choices: Mapping[str, str] = field(default_factory=dict)  # by the name of a Control
+    stop: Stop = field(default_factory=Stop)
+
+    @property
+    def setup(self) -> Setup:
+        return self.result.job.setup
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.setup.dataset
+
+    @property
+    def grid(self) -> Grid:
+        return self.result.job.grid
+
+    @property
+    def model(self) -> Model:
+        return self.grid.model
+
+    @property
+    def name(self) -> str:
+        return self.names.get(self.result.job.spec.id, self.model.label)
+
+    @property
+    def colour(self) -> str:
+        return colour_of(self.result.job.spec.id)
+
+    @property
+    def fit(self) -> Fit:
+        assert self.result.refit is not None
+        return self.result.refit
+
+    @property
+    def held_out(self) -> HeldOut:
+        assert self.result.held_out is not None
+        return self.result.held_out
+
+    @property
+    def x(self) -> np.ndarray:
+        """The training rows as the model saw them."""
+        return self.setup.training[1]
+
+    @property
+    def y(self) -> np.ndarray:
+        return remembered(self.setup, "y", lambda: self.dataset.y[self.dataset.training_rows])
+
+    @property
+    def cursor(self) -> int:
+        return self.result.best if self.point is None else self.point
+
+    @property
+    def points(self) -> np.ndarray:
+        """Each target's point."""
+        return self.result.chosen if self.point is None else np.full(len(self.result.chosen), self.point)
+
+    @property
+    def at(self) -> str:
+        """The words that place a figure on the path, such as " at C = 0.1"."""
+        if len(np.unique(self.points)) > 1:
+            return f" at each target's own {next(iter(self.grid.values(0)))}"
+        return self.at_point(self.points[0])
+
+    def at_point(self, point: int) -> str:
+        return f" at {text}" if (text := self.grid.describe(point)) else ""
+
+    def choice(self, control: Control) -> int:
+        """Return the position of what is chosen."""
+        offered, chosen = control.choices(self), self.choices.get(control.name)
+        return offered.index(chosen) if chosen in offered else 0
+
+    def of(self, result: ModelResult) -> "View":
+        """The same view of another model, which stands at its chosen point."""
+        return self if result is self.result else replace(self, result=result, point=None)
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    label: str
+    group: str
+    draw: Callable[[View], Figure]
+    suits: Callable[[View], bool] = lambda view: True  # may not read the refit
+    controls: tuple[Control, ...] = ()
+    needs_refit: bool = True  # otherwise it is drawn as the folds finish
+
+    def figure(self, view: View) -> Figure:
+        figure = self.draw(view)
+        return replace(figure, title=f"{figure.title} (simulated data)") if view.dataset.simulated else figure
+
+
+TARGET = Control(
+    "target", "Target", "Which target to show.", lambda view: () if view.dataset.classes else view.dataset.targets
+)
