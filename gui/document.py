@@ -1,6 +1,7 @@
 """The open Study, its data and its undo history. Panels ask for edits and listen for changes."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -18,6 +19,7 @@ class Document(QObject):
     data_changed = Signal()  # the source, the dataset or the data half of the study
     changed = Signal()  # anything
     refused = Signal(str)  # an edit of the data
+    file_refused = Signal(object)  # the DataFile that could not be opened, just after `refused`
     settings_refused = Signal(str)  # an edit of the preprocessing or validation
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -27,6 +29,7 @@ class Document(QObject):
         self._position = -1
         self._pending: tuple[Study, int | None] | None = None  # and its place in the history, for undo and redo
         self._before: tuple[Study, Loaded] | None = None  # so that one step back finds its results again
+        self._opening: Study | None = None
         self.loading = Lane(self)
         self.loading.finished.connect(self._accept_loaded)
         self.loading.failed.connect(self._refuse)
@@ -64,8 +67,8 @@ class Document(QObject):
 
     def open(self, study: Study) -> None:
         """Start on a study, reading its files afresh."""
-        self._pending = study, None
-        self.loading.start(lambda stop, report: load(study))
+        self._pending, self._opening = (study, None), study
+        self.loading.start(partial(load, study, None, None))
 
     def edit(self, study: Study) -> None:
         self._go_to(study, None)
@@ -99,7 +102,7 @@ class Document(QObject):
             self.loading.cancel()
             self._accept_loaded((study, self._before[1]))
         else:
-            self.loading.start(lambda stop, report: load(study, current, loaded))
+            self.loading.start(partial(load, study, current, loaded))
 
     def _accept_loaded(self, outcome: tuple[Study, Loaded]) -> None:
         assert self._pending is not None
@@ -120,7 +123,8 @@ class Document(QObject):
 
     def _refuse(self, message: str) -> None:
         assert self._pending is not None
-        same_data = self.study is not None and self._pending[0].data == self.study.data
-        settings_only = same_data and self._pending[0] != self.study
-        self._pending = None
+        study, self._pending = self._pending[0], None
+        settings_only = study is not self._opening and self.study is not None and study.data == self.study.data
         (self.settings_refused if settings_only else self.refused).emit(message)
+        if study is self._opening:
+            self.file_refused.emit(study.data.file)

@@ -122,10 +122,10 @@ def fold_scores(view: View) -> Figure:
 def parameter_map(view: View) -> Figure:
     grid, scores, metric = view.grid, view.result.curve, view.setup.metric
     assert view.model.second is not None
-    order = np.argsort(grid.strengths)
+    order = grid.rising
     mean = np.where(scores.converged, scores.validation.mean(axis=0), np.nan)
     rows, columns = np.divmod(np.arange(len(grid)), len(order))
-    columns = np.argsort(order)[columns]
+    columns = order[columns]
     low, high = score_axis(view, mean).limits or (0, 1)
     scale = ColourScale(metric.label, (max(low, np.nanmin(mean)), min(high, np.nanmax(mean))))
     best, cursor = [view.result.best], [view.cursor]

@@ -26,16 +26,17 @@ def latent_scores(view: View) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _numbered(view: View) -> list[str]:
-    return [f"Component {number}" for number in range(1, latent_path(view).x_weights.shape[1] + 1)]
+    return [str(number) for number in range(1, latent_path(view).x_weights.shape[1] + 1)]
 
 
 COMPONENT = Control(
     "component",
     "Component",
     "The component to show. The last one in use follows the cursor.",
-    lambda view: ["Last in use", *_numbered(view)],
+    lambda view: ["last", *_numbered(view)],
+    needs_label=True,
 )
-AGAINST = Control("against", "Against", "The component along the horizontal axis.", _numbered)
+AGAINST = Control("against", "Against", "The component along the horizontal axis.", _numbered, needs_label=True)
 
 
 def shown_component(view: View) -> int:

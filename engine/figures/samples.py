@@ -41,7 +41,7 @@ def _variables(view: View) -> list[str]:
     return remembered(view.setup, "variables", ordered)
 
 
-COLOUR = Control("colour", "Colour", "The variable that colours the samples.", _variables)
+COLOUR = Control("colour", "Colour", "The variable that colours the samples.", _variables, needs_label=True)
 
 
 def by_choice(view: View, x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> tuple[list[Layer], ColourScale | None]:

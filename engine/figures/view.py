@@ -37,6 +37,7 @@ class Control:
     label: str
     help: str
     choices: Callable[["View"], Sequence[str]]  # the first is the default; with fewer than two it is not shown
+    needs_label: bool = False  # whether a choice alone would not say what it is for
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,6 +37,11 @@ class Grid:
     def __len__(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def rising(self) -> np.ndarray:
+        """The positions of the strengths from the smallest value up, which is also each one's rank."""
+        return np.argsort(self.strengths)
+
     def place(self, point: int) -> tuple[int, int]:
         """Return the positions of the second parameter and of the strength."""
         return divmod(int(point), len(self.strengths))

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from engine.data.dataset import Dataset
 from engine.data.opening import open_data
 from engine.data.shaping import build_dataset
-from engine.data.source import Source
+from engine.data.source import Progress, Source
 from engine.data.spec import Task
 from engine.models.catalogue import FIRST_MODEL, MODELS
+from engine.solvers.stop import Stop
 from engine.study import ModelSpec, Study
 from engine.validation.metrics import metrics_for
 from engine.validation.result import ModelResult
 from engine.validation.setup import Setup, prepare
+
+SPARE_RESULTS = 3
 
 
 @dataclass(eq=False)
@@ -26,8 +29,16 @@ class Loaded:
     def dataset(self) -> Dataset | None:
         return None if self.setup is None else self.setup.dataset
 
+    def remember(self, result: ModelResult, in_use: list[ModelSpec]) -> None:
+        """Keep a result, and of those no longer in use the latest few, for undo."""
+        self.results[result.job.spec] = result
+        for spec in [spec for spec in self.results if spec not in in_use][:-SPARE_RESULTS]:
+            del self.results[spec]
 
-def load(study: Study, previous: Study | None = None, reusable: Loaded | None = None) -> tuple[Study, Loaded]:
+
+def load(
+    study: Study, previous: Study | None, reusable: Loaded | None, stop: Stop, progress: Progress
+) -> tuple[Study, Loaded]:
     """Return the study, with the models and metric that suit its target, and its data.
 
     `reusable` is what `previous` loaded. Whatever the two studies share is not read or built again.
@@ -36,7 +47,7 @@ def load(study: Study, previous: Study | None = None, reusable: Loaded | None = 
         source, dataset = reusable.source, reusable.dataset
     else:
         source = open_data(study.data, reusable and reusable.source)
-        dataset = build_dataset(source, study.data) if study.data.targets else None
+        dataset = build_dataset(source, study.data, progress=progress, stop=stop) if study.data.targets else None
     if dataset is None:
         return study, Loaded(source)
     study = suited_to(study, dataset.task)

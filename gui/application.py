@@ -1,0 +1,45 @@
+"""Starting and ending the windowed application."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.workers import stop_all
+from gui.window import Window
+
+
+def start_application() -> QApplication:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Shrinklab")
+    application.setOrganizationName("Shrinklab")
+    application.setStyle("Fusion")
+    # The window needs the interpreter many times in each frame, and waits this long whenever a worker has it.
+    sys.setswitchinterval(0.0002)
+    # A collection that a worker thread set off could destroy Qt objects there.
+    gc.disable()
+    collector = QTimer(application, interval=2000)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+    return application
+
+
+def _collect_garbage() -> None:
+    young, middle, _ = gc.get_count()
+    if young > 100_000:
+        # Only imports and compilation make this many lasting objects, and looking through them would stall the window.
+        gc.freeze()
+    else:
+        gc.collect(2 if middle > 10 else 0)
+
+
+def run_window(path: str | None) -> int:
+    application = start_application()
+    window = Window()
+    window.show()
+    if path is not None:
+        window.open_path(path)
+    status = application.exec()
+    stop_all()
+    return status

@@ -1,0 +1,109 @@
+"""The models of the study, each with its score, its progress or its problem."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QProgressBar, QPushButton, QWidget
+
+from engine.figures.colours import colour_of
+from engine.models.naming import model_names
+from gui.analyses import Analyses, Run
+from gui.focus import Focus
+from gui.widgets import ElidedLabel, Label, Message, described, plain_tip
+
+TALLEST = 230
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{round(seconds, -1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.0f} h"
+
+
+class ModelRow(QWidget):
+    def __init__(self, model_id: int) -> None:
+        super().__init__()
+        swatch = Label()
+        swatch.setFixedSize(11, 11)
+        swatch.setStyleSheet(f"background: {colour_of(model_id)}; border-radius: 2px;")
+        self.name, self.score, self.problem = ElidedLabel(), Label(), Message()
+        self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.progress = described(QProgressBar(textVisible=False), "Progress", "How much of this model is fitted.")
+        self.progress.setFixedSize(80, 9)
+        self.fit_button = described(QPushButton(), "Fit", "Fit this model now.")
+        layout = QGridLayout(self)
+        layout.setContentsMargins(7, 5, 7, 5)
+        layout.setVerticalSpacing(2)
+        for column, widget in enumerate((swatch, self.name, self.score, self.progress, self.fit_button)):
+            layout.addWidget(widget, 0, column)
+        layout.addWidget(self.problem, 1, 0, 1, 5)
+        layout.setColumnStretch(1, 1)
+
+    def show_run(self, run: Run, name: str) -> None:
+        score = None if run.result is None else run.result.score
+        self.name.setText(name)
+        self.score.setText(str(score))
+        self.score.setVisible(score is not None)
+        if run.result is not None and score is not None:
+            spread = "" if score.spread is None else ", mean ± SD over folds"
+            metric = run.result.job.setup.metric.label
+            tip = f"{metric}, {score.kind} score{spread}. The rows that score it had no say in the strength."
+            self.score.setToolTip(plain_tip(" ".join([tip, *run.result.notes])))
+        self.progress.setVisible(run.lane.busy)
+        self.progress.setValue(round(100 * run.progress.fraction) if run.progress else 0)
+        self.fit_button.setVisible(run.waits)
+        self.fit_button.setText("Fit" if run.forecast is None else f"Fit (about {_duration(run.forecast)})")
+        self.problem.say(run.problem)
+
+
+class ModelList(QListWidget):
+    def __init__(self, analyses: Analyses, focus: Focus) -> None:
+        super().__init__()
+        described(self, "Models", "Select a model to see its plots and settings.")
+        self.setProperty("tone", "models")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self._analyses, self._focus = analyses, focus
+        self.rows: dict[int, ModelRow] = {}
+        self.currentRowChanged.connect(self._select)
+        analyses.changed.connect(self._refresh)
+        focus.changed.connect(self._refresh)
+        self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_rows()
+
+    def _select(self, row: int) -> None:
+        if row >= 0:
+            self._focus.select(list(self.rows)[row])
+
+    def _refresh(self) -> None:
+        runs = self._analyses.runs
+        with QSignalBlocker(self):
+            if list(runs) != list(self.rows):
+                self.clear()
+                self.rows = {model_id: ModelRow(model_id) for model_id in runs}
+                for model_id, row in self.rows.items():
+                    self.setItemWidget(QListWidgetItem(self), row)
+                    row.fit_button.clicked.connect(partial(self._start, model_id))
+            if self._focus.model_id in runs:
+                self.setCurrentRow(list(runs).index(self._focus.model_id))
+        names = model_names([run.spec for run in runs.values()])
+        for position, (model_id, row) in enumerate(self.rows.items()):
+            row.show_run(runs[model_id], names[model_id])
+            self.item(position).setData(Qt.ItemDataRole.AccessibleTextRole, names[model_id])
+        self._fit_rows()
+
+    def _start(self, model_id: int, *_: object) -> None:
+        self._analyses.start(model_id)
+
+    def _fit_rows(self) -> None:
+        heights = [
+            row.heightForWidth(self.viewport().width()) if row.hasHeightForWidth() else row.sizeHint().height()
+            for row in self.rows.values()
+        ]
+        for position, height in enumerate(heights):
+            self.item(position).setSizeHint(QSize(0, height))
+        self.setFixedHeight(min(TALLEST, max(sum(heights), 28) + 4))

@@ -1,0 +1,80 @@
+"""The settings of the selected model, built from its declaration."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
+
+from engine.data.dataset import Dataset
+from engine.errors import Refusal
+from engine.models.catalogue import MODELS
+from engine.models.declaration import Parameter
+from engine.study import ModelSpec
+from engine.validation.job import options_of, parse_values
+from gui.document import Document
+from gui.widgets import Choice, Folding, Form, Message, described
+
+
+class ModelSettings(QWidget):
+    """Made for one kind of model on one kind of target."""
+
+    def __init__(self, document: Document, spec: ModelSpec, dataset: Dataset) -> None:
+        super().__init__()
+        self._document, self._spec, model = document, spec, MODELS[spec.model]
+        form, self.message = Form(), Message()
+        self.more = Folding("More", "The values to try, and other settings of this model.")
+        self.options: dict[str, Choice] = {}
+        for position, option in enumerate(option for option in model.options if dataset.task in option.tasks):
+            choice = Choice(option.label, option.help, [(word.replace("-", " "), word) for word in option.choices])
+            choice.activated.connect(self._choose_options)
+            self.options[option.name] = (self.more.form if position else form).add(choice)
+        self.values: dict[str, QLineEdit] = {}
+        for field, parameter in (("grid", model.strength), ("second", model.second)):
+            if parameter is not None:
+                tip = f"{parameter.help}\nList the values to try, such as 1, 2, 5, or leave it empty for the default."
+                entry = described(QLineEdit(placeholderText="automatic"), parameter.label, tip)
+                entry.editingFinished.connect(partial(self._type_values, field, parameter))
+                self.values[field] = self.more.form.add(entry)
+        self.per_target = described(QCheckBox("Tune each target"), "Tune each target", "Choose a strength per target.")
+        self.per_target.clicked.connect(lambda checked: self._change(per_target=checked))
+        self.more.form.addRow(self.per_target)
+        self.more.form.setRowVisible(self.per_target, model.tunes_per_target and len(dataset.targets) > 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(form)
+        layout.addWidget(self.more)
+        layout.addWidget(self.message)
+        self.more.setVisible(model.strength is not None)
+        self._show(spec)
+
+    def show_spec(self, spec: ModelSpec) -> None:
+        if spec != self._spec:
+            self._show(spec)
+
+    def _show(self, spec: ModelSpec) -> None:
+        self._spec = spec
+        self.message.say("")
+        for name, choice in self.options.items():
+            choice.select(options_of(spec)[name])
+        for field, entry in self.values.items():
+            entry.setText(", ".join(f"{value:.15g}" for value in getattr(spec, field)))
+        self.per_target.setChecked(spec.per_target)
+
+    def _choose_options(self) -> None:
+        changed = [(name, choice.value) for name, choice in self.options.items() if choice.currentIndex()]
+        self._change(options=tuple(changed))
+
+    def _type_values(self, field: str, parameter: Parameter) -> None:
+        try:
+            values = parse_values(parameter, self.values[field].text())
+        except Refusal as refusal:
+            self.message.say(str(refusal))
+        else:
+            self.message.say("")
+            self._change(**{field: values})
+
+    def _change(self, **changes: Any) -> None:
+        study, spec = self._document.latest, replace(self._spec, **changes)
+        if study is not None and spec != self._spec:
+            self._document.edit(study.with_changed_model(spec))

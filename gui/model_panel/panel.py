@@ -1,0 +1,101 @@
+"""The right-hand panel: the models, the selected one's cursor and settings, and the validation."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from engine.models.catalogue import MODELS
+from engine.study import ModelSpec
+from gui.analyses import Analyses
+from gui.document import Document
+from gui.focus import Focus
+from gui.model_panel.cursor import Cursor
+from gui.model_panel.model_list import ModelList
+from gui.model_panel.model_settings import ModelSettings
+from gui.model_panel.study_settings import StudySettings
+from gui.widgets import Label, described
+
+
+class ModelPanel(QScrollArea):
+    def __init__(self, document: Document, analyses: Analyses, focus: Focus) -> None:
+        super().__init__(widgetResizable=True, minimumWidth=250)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._document, self._focus = document, focus
+        self.add_menu = QMenu(self, toolTipsVisible=True)
+        self.add_actions = {name: self.add_menu.addAction(model.label) for name, model in MODELS.items()}
+        for name, action in self.add_actions.items():
+            action.triggered.connect(partial(self._add, ModelSpec(name)))
+        self.add_button = described(QPushButton("Add"), "Add model", "Add a model to compare (Ctrl+M).")
+        self.add_button.setMenu(self.add_menu)
+        self.duplicate_button = described(
+            QPushButton("Duplicate"), "Duplicate model", "Copy the selected model (Ctrl+D)."
+        )
+        self.duplicate_button.clicked.connect(self.duplicate)
+        self.remove_button = described(QPushButton("Remove"), "Remove model", "Remove the selected model.")
+        self.remove_button.clicked.connect(self.remove)
+        self.score_heading = Label(tone="quiet")
+        self.models = ModelList(analyses, focus)
+        self.cursor_controls = Cursor(focus)
+        self.settings: ModelSettings | None = None
+        self._settings_for: tuple | None = None
+        self.study_settings = StudySettings(document)
+
+        heading, buttons, self._settings_slot = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
+        heading.addWidget(Label("Models", "heading"), 1)
+        heading.addWidget(self.score_heading)
+        for button in (self.add_button, self.duplicate_button, self.remove_button):
+            button.setMinimumWidth(50)
+            buttons.addWidget(button)
+        self.setWidget(body := QWidget())
+        layout = QVBoxLayout(body)
+        layout.addLayout(heading)
+        layout.addWidget(self.models)
+        layout.addLayout(buttons)
+        layout.addSpacing(4)
+        layout.addWidget(self.cursor_controls)
+        layout.addLayout(self._settings_slot)
+        layout.addSpacing(10)
+        layout.addWidget(self.study_settings)
+        layout.addStretch()
+        focus.changed.connect(self._refresh)
+        self._refresh()
+
+    def duplicate(self) -> None:
+        if self._focus.run is not None:
+            self._add(self._focus.run.spec)
+
+    def remove(self) -> None:
+        if (study := self._document.latest) is not None and self._focus.model_id is not None:
+            self._document.edit(study.without_model(self._focus.model_id))
+
+    def _add(self, spec: ModelSpec, *_: object) -> None:
+        if (study := self._document.latest) is not None:
+            study = study.with_model(spec)
+            self._document.edit(study)
+            self._focus.select(study.models[-1].id)
+
+    def _refresh(self) -> None:
+        dataset, run = self._document.dataset, self._focus.run
+        self.add_button.setEnabled(dataset is not None)
+        self.duplicate_button.setEnabled(run is not None)
+        self.remove_button.setEnabled(run is not None)
+        self.score_heading.setText("" if dataset is None else "nested score" if dataset.test is None else "test score")
+        for name, action in self.add_actions.items():
+            model = MODELS[name]
+            suits = dataset is not None and dataset.task in model.tasks
+            action.setEnabled(suits)
+            action.setToolTip(model.help if suits else f"This model needs a target of {model.tasks[0]}.")
+        wanted = None if run is None or dataset is None else (run.spec.model, dataset.task, len(dataset.targets) > 1)
+        if wanted != self._settings_for:
+            self._settings_for, earlier, self.settings = wanted, self.settings, None
+            if run is not None and dataset is not None:
+                self.settings = ModelSettings(self._document, run.spec, dataset)
+                self._settings_slot.addWidget(self.settings)
+            if earlier is not None:
+                earlier.hide()
+                earlier.deleteLater()
+        if self.settings is not None and run is not None:
+            self.settings.show_spec(run.spec)

@@ -1,0 +1,143 @@
+"""Validation and preprocessing, which all the models share."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from engine.validation.metrics import metrics_for
+from engine.validation.splits import MOST_FOLDS
+from gui.document import Document
+from gui.widgets import Choice, Folding, Form, Label, Message, Number, described
+
+Field = Choice | Number | QCheckBox
+DESIGNS = (
+    ("Shuffled folds", "k-fold"),
+    ("Contiguous blocks", "blocks"),
+    ("Leave one out", "leave-one-out"),
+    ("Leave one group out", "leave-one-group-out"),
+    ("Draws per group", "draws"),
+)
+# The designs in which a setting plays a part; the others always do.
+USED_BY = {
+    "folds": ("k-fold", "blocks"),
+    "repeats": ("k-fold",),
+    "draws": ("draws",),
+    "draw_train": ("draws",),
+    "draw_test": ("draws",),
+}
+
+
+def _check(name: str, tip: str) -> QCheckBox:
+    return described(QCheckBox(name), name, tip)
+
+
+class StudySettings(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.fields: dict[str, Field] = {}
+        self._homes: dict[str, tuple[str, Form]] = {}
+        self.metric = Choice("Metric", "What is scored, and so what the strength is chosen for.")
+        self.notes, self.message = Message("quiet"), Message()
+        self.more = Folding("More", "Repeats, the seed, and how the strength is chosen.")
+        self.steps = Folding("Preprocessing", "Steps on the features. Each is learned from training rows only.")
+        form = Form()
+        design_tip = "How rows are dealt into folds. Use contiguous blocks for a time series."
+        self._add(
+            "validation",
+            form,
+            design=Choice("Design", design_tip, DESIGNS),
+            folds=Number("Folds", "How many parts the rows are dealt into.", 2, MOST_FOLDS),
+            draws=Number("Draws", "How many times rows are drawn at random from every group.", 2, MOST_FOLDS),
+            draw_train=Number("Train rows", "Training rows from each group in a draw.", 0, 10**6, "the rest"),
+            draw_test=Number("Test rows", "Test rows from each group in a draw.", 0, 10**6, "a fifth"),
+            metric=self.metric,
+        )
+        rule_tip = "Take the best validation score, or the strongest penalty within one standard error of it."
+        self._add(
+            "validation",
+            self.more.form,
+            repeats=Number("Repeats", "Repeat the folds with new shuffles.", 1, 100),
+            seed=Number("Seed", "Fixes the shuffle, so that results can be reproduced.", 0, 2**31 - 1),
+            choice=Choice("Choose", rule_tip, [("Best", "best"), ("One standard error", "one-se")]),
+            over_targets=Choice(
+                "Targets", "How scores of many targets become one.", [("Mean", "mean"), ("Median", "median")]
+            ),
+            nested=_check("Nested score", "Score each model on rows that had no say in its strength."),
+        )
+        self._add(
+            "preprocessing",
+            self.steps.form,
+            standardize=_check(
+                "Standardize features", "Give every feature the same spread, so that units do not matter."
+            ),
+            pca=Number("PCA", "Reduce the features to this many principal components.", 0, 10**5, "off"),
+            snv=_check("SNV (spectra)", "Standard normal variate: give each spectrum zero mean and unit spread."),
+            savgol_window=Choice(
+                "Smoothing",
+                "A quadratic Savitzky-Golay filter along each spectrum, over this many neighbouring features.",
+                [("off", 0), *((f"{width} points", width) for width in range(3, 52, 2))],
+            ),
+            savgol_derivative=Choice(
+                "Derivative",
+                "The derivative that the Savitzky-Golay filter takes.",
+                [("none", 0), ("first", 1), ("second", 2)],
+            ),
+        )
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(Label("Validation", "heading"))
+        layout.addLayout(form)
+        for widget in (self.message, self.notes, self.more, self.steps):
+            layout.addWidget(widget)
+        document.changed.connect(self._refresh)
+        document.settings_refused.connect(self._refresh)
+
+    def _add(self, part: str, form: Form, **fields: Field) -> None:
+        for name, field in fields.items():
+            self.fields[name], self._homes[name] = field, (part, form)
+            if isinstance(field, QCheckBox):
+                form.addRow(field)
+                field.clicked.connect(partial(self._change, name))
+            else:
+                form.add(field)
+                (field.activated if isinstance(field, Choice) else field.valueChanged).connect(
+                    partial(self._change, name)
+                )
+
+    def _change(self, name: str, *_: object) -> None:
+        study, field, part = self._document.latest, self.fields[name], self._homes[name][0]
+        assert study is not None
+        value = (
+            field.isChecked()
+            if isinstance(field, QCheckBox)
+            else field.value
+            if isinstance(field, Choice)
+            else field.value()
+        )
+        changes: dict[str, Any] = {name: value}
+        if changes == {"savgol_window": 0}:
+            changes["savgol_derivative"] = 0
+        self._document.edit(replace(study, **{part: replace(getattr(study, part), **changes)}))
+
+    def _refresh(self, refusal: str = "") -> None:
+        study, loaded = self._document.study, self._document.loaded
+        if study is None or loaded is None:
+            return
+        dataset, design = loaded.dataset, None if study.data.fold_column else study.validation.design
+        self.message.say(refusal)
+        self.notes.say("" if loaded.setup is None else " ".join(loaded.setup.notes))
+        self.metric.offer([] if dataset is None else [(each.label, each.name) for each in metrics_for(dataset.task)])
+        shown = {name: design in designs for name, designs in USED_BY.items()} | {
+            "design": design is not None,
+            "metric": dataset is not None,
+            "over_targets": dataset is not None and len(dataset.targets) > 1,
+            "savgol_derivative": study.preprocessing.savgol_window > 0,
+        }
+        for name, field in self.fields.items():
+            part, form = self._homes[name]
+            value = getattr(getattr(study, part), name)
+            (field.setChecked if isinstance(field, QCheckBox) else field.select)(value)
+            form.setRowVisible(field, shown.get(name, True))

@@ -1,0 +1,106 @@
+"""An axis with the same ticks as the exported figure."""
+
+import math
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+
+from engine.figures.colours import LIGHT, Theme
+from engine.figures.figure import Axis
+from engine.figures.layout import ticks
+
+TICK, GAP = 4, 3
+WIDEST_NAME, LONGEST_SLANTED_NAME = 96, 64
+SLANT = 40  # degrees
+Align = Qt.AlignmentFlag
+
+
+class FigureAxis(pg.AxisItem):
+    """Draws its own text: pyqtgraph would read a label as HTML, and cannot slant or shorten names."""
+
+    def __init__(self, orientation: str, font: QFont) -> None:
+        self.axis, self.theme = Axis(), LIGHT
+        self._font, self._metrics, self._depth = font, QFontMetricsF(font), 0.0
+        super().__init__(orientation)
+
+    def show_axis(self, axis: Axis, theme: Theme) -> None:
+        if (axis, theme) != (self.axis, self.theme):
+            if (axis.label, axis.names) != (self.axis.label, self.axis.names):
+                self._depth = 0
+            self.axis, self.theme = axis, theme
+            self.update()
+
+    def make_room(self) -> None:
+        """Grow to fit the tick labels. It never shrinks during a drag, which would make the plot jitter."""
+        marks, line = self._marks(), self._metrics.height()
+        if self.orientation == "left":
+            needed = min(self._widest(marks), WIDEST_NAME) if self.axis.names else max(self._widest(marks), 2 * line)
+        elif self._slanted(marks):
+            needed = min(self._widest(marks), LONGEST_SLANTED_NAME) * math.sin(math.radians(SLANT)) + 0.8 * line
+        else:
+            needed = line
+        needed = math.ceil(needed + TICK + 2 * GAP + (line if self.axis.label else 0))
+        if needed > self._depth:
+            self._depth = needed
+            (self.setWidth if self.orientation == "left" else self.setHeight)(needed)
+
+    def boundingRect(self) -> QRectF:
+        area = self.mapRectFromParent(self.geometry())
+        return area.adjusted(0, -10, 1, 10) if self.orientation == "left" else area.adjusted(-60, -1, 30, 0)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        marks, width, height, line = self._marks(), self.size().width(), self.size().height(), self._metrics.height()
+        left = self.orientation == "left"
+        painter.setPen(QColor(self.theme.muted))
+        painter.drawLines(
+            [QLineF(width, 0, width, height) if left else QLineF(0, 0, width, 0)]
+            + [QLineF(width - TICK, at, width, at) if left else QLineF(at, 0, at, TICK) for at, _ in marks]
+        )
+        painter.setPen(QColor(self.theme.ink))
+        painter.setFont(self._font)
+        slanted = not left and self._slanted(marks)
+        for at, text in marks:
+            if left:
+                area = QRectF(width - TICK - GAP - 200, at - line / 2, 200, line)
+                painter.drawText(area, Align.AlignRight, self._elided(text, WIDEST_NAME))
+            elif slanted:
+                area, text = QRectF(-200, -line / 2, 200, line), self._elided(text, LONGEST_SLANTED_NAME)
+                self._turned(painter, QPointF(at + 2, TICK + GAP + 2), SLANT, area, Align.AlignRight, text)
+            elif at + self._metrics.horizontalAdvance(text) / 2 < width + 12:
+                painter.drawText(QRectF(at - 200, TICK + 1, 400, line), Align.AlignHCenter, text)
+        label = self._elided(self.axis.label, (height if left else width) + 16)
+        if left:
+            self._turned(painter, QPointF(0, height / 2), 90, QRectF(-1000, 0, 2000, line), Align.AlignHCenter, label)
+        else:
+            painter.drawText(QRectF(-8, height - line - 1, width + 16, line), Align.AlignHCenter, label)
+
+    def _marks(self) -> list[tuple[float, str]]:
+        """Return (pixels along the axis, text)."""
+        (low, high), left, line = self.range, self.orientation == "left", self._metrics.height()
+        length = self.size().height() if left else self.size().width()
+        room = (1.0 if left else 1.3) if self.axis.names else (2.2 if left else 3.6)
+        if left and not self.linkedView().yInverted():
+            low, high = high, low
+        found = ticks(self.axis, low, high, int(length / (room * line)))
+        if not (left or self.axis.names) and len(found) * (self._widest(found) + line / 2) > length:
+            found = found[::2]
+        return [((place - low) / (high - low) * length, text) for place, text in found]
+
+    def _widest(self, marks: list[tuple[float, str]]) -> float:
+        return max((self._metrics.horizontalAdvance(text) for _, text in marks), default=0)
+
+    def _slanted(self, marks: list[tuple[float, str]]) -> bool:
+        return bool(self.axis.names) and (self._widest(marks) + 6) * len(marks) > self.size().width()
+
+    def _elided(self, text: str, room: float) -> str:
+        return self._metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, room)
+
+    @staticmethod
+    def _turned(painter: QPainter, origin: QPointF, degrees: float, area: QRectF, align: Align, text: str) -> None:
+        painter.save()
+        painter.translate(origin)
+        painter.rotate(-degrees)
+        painter.drawText(area, align, text)
+        painter.restore()

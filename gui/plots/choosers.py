@@ -1,0 +1,84 @@
+"""The drop-down lists above a plot."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QComboBox, QListView, QStyle, QStyleOptionComboBox, QStylePainter
+
+from engine.figures.view import Control, Plot
+from gui.widgets import described
+
+POPUP_WIDTH = 260
+
+
+class _Compact(QComboBox):
+    """Takes the width it is given, and ends a longer text in an ellipsis."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.prefix = ""
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(3)
+        self.setMaximumWidth(POPUP_WIDTH)
+        self.setMaxVisibleItems(30)
+        # A plain list opens at once with thousands of entries; the menu-like one measures them all.
+        self.setStyleSheet("QComboBox { combobox-popup: 0; }")
+        self.setView(QListView(uniformItemSizes=True, minimumWidth=POPUP_WIDTH))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        text = self.prefix + self.currentText()
+        option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 28)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
+class PlotChooser(_Compact):
+    def __init__(self) -> None:
+        super().__init__()
+        described(self, "Plot", "What this pane shows. The list offers what suits the selected model.")
+        self._offered: list[Plot] = []
+        self._entries = QStandardItemModel(self)
+        self.setModel(self._entries)
+
+    def offer(self, plots: list[Plot], chosen: str) -> None:
+        if plots != self._offered:
+            self._offered = plots
+            self.clear()
+            groups = list(dict.fromkeys(plot.group for plot in plots))
+            for group, members in groupby(sorted(plots, key=lambda p: groups.index(p.group)), lambda p: p.group):
+                heading = QStandardItem(group.upper())
+                heading.setEnabled(False)
+                self._entries.appendRow(heading)
+                for plot in members:
+                    self.addItem(plot.label, plot.name)
+        self.setCurrentIndex(self.findData(chosen))
+
+
+class ControlChoice(_Compact):
+    chosen = Signal(str, str)  # the control's name, and the choice
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._control: Control | None = None
+        self._choices: Sequence[str] = ()
+        self._entries = QStringListModel(self)
+        self.setModel(self._entries)
+        self.activated.connect(self._choose)
+        self.hide()
+
+    def offer(self, control: Control, choices: Sequence[str], position: int) -> None:
+        if control is not self._control or choices != self._choices:
+            self._control, self._choices = control, choices
+            self.prefix = f"{control.label}: " if control.needs_label else ""
+            described(self, control.label, control.help)
+            self._entries.setStringList(list(choices))
+        self.setCurrentIndex(position)
+
+    def _choose(self, position: int) -> None:
+        assert self._control is not None
+        self.chosen.emit(self._control.name, self._choices[position])

@@ -1,0 +1,198 @@
+"""Figure layers → QPainter. One item draws them all, as an item per layer costs too much in each frame of a drag."""
+
+from functools import lru_cache
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QPixmap
+
+from engine.figures.colours import Theme, ramp_steps, text_colour_on
+from engine.figures.figure import Area, Bars, ColourScale, Figure, Image, Layer, Line, Points, Rule
+from engine.figures.layout import to_plane
+
+SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d", "cross": "x", "star": "star"}
+DASHES = {"solid": Qt.PenStyle.SolidLine, "dashed": Qt.PenStyle.DashLine, "dotted": Qt.PenStyle.DotLine}
+PIXELS_PER_POINT = 1.2
+SHADES = 64
+FAR = 1e5  # pixels; Qt is slow to dash a line that runs far outside the view
+
+
+def colour(theme: Theme, name: str, opacity: float = 1.0) -> QColor:
+    result = QColor(theme.resolve(name))
+    result.setAlphaF(opacity)
+    return result
+
+
+def stroke(theme: Theme, layer: Line | Rule) -> QPen:
+    pen = QPen(colour(theme, layer.colour, getattr(layer, "opacity", 1.0)), layer.width, DASHES[layer.dash])
+    pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
+    return pen
+
+
+def draw_marker(painter: QPainter, marker: str, size: float, shade: QColor, hollow: bool) -> None:
+    """Draw around the painter's origin."""
+    pen = pg.mkPen(shade, width=max(0.9, size / 10)) if hollow else pg.mkPen(None)
+    painter.save()
+    drawSymbol(
+        painter, SYMBOLS[marker], size * (1.2 if marker == "star" else 1), pen, QBrush() if hollow else QBrush(shade)
+    )
+    painter.restore()
+
+
+@lru_cache(maxsize=512)
+def _sprites(marker: str, size: float, shades: tuple[int, ...], hollow: bool, density: float) -> QPixmap:
+    """Return a strip with one square picture of the marker for each shade."""
+    side = int(1.2 * size * density) + 4
+    strip = QPixmap(side * len(shades), side)
+    strip.fill(Qt.GlobalColor.transparent)
+    with QPainter(strip) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        for shade in shades:
+            draw_marker(painter, marker, size * density, QColor.fromRgba(shade), hollow)
+            painter.translate(side, 0)
+    return strip
+
+
+@lru_cache(maxsize=16)
+def _ramp(theme: Theme, kind: str, opacity: float) -> tuple[int, ...]:
+    ramp = theme.ramp(ColourScale("", (0, 1), kind))[:: 256 // SHADES]  # type: ignore[arg-type]
+    return tuple(QColor(*rgb, round(255 * opacity)).rgba() for rgb in ramp.tolist())
+
+
+class Projection:
+    """From a figure's units to the pixels of its plotting area."""
+
+    def __init__(self, figure: Figure, box: pg.ViewBox) -> None:
+        self.figure, self.width, self.height = figure, box.width(), box.height()
+        self._x, y = box.viewRange()
+        self._y = y if box.yInverted() else y[::-1]
+
+    def x(self, values: np.ndarray | float) -> np.ndarray:
+        return self._pixels(to_plane(values, self.figure.x), self._x, self.width)
+
+    def y(self, values: np.ndarray | float) -> np.ndarray:
+        return self._pixels(to_plane(values, self.figure.y), self._y, self.height)
+
+    @staticmethod
+    def _pixels(values: np.ndarray, ends: list[float], length: float) -> np.ndarray:
+        return np.clip((values - ends[0]) * (length / ((ends[1] - ends[0]) or 1)), -FAR, FAR)
+
+
+class LayerPainter:
+    def __init__(self, painter: QPainter, to: Projection, theme: Theme, most_samples: int) -> None:
+        self.painter, self.to, self.theme = painter, to, theme
+        self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        self._places = {layer: self._visible(layer) for layer in to.figure.layers if isinstance(layer, Points)}
+        crowd = sum(len(place[0]) for layer, place in self._places.items() if layer.rows is not None)
+        self._share = min(1.0, most_samples / max(crowd, 1))
+
+    def draw(self, layer: Layer) -> None:
+        painter, to = self.painter, self.to
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, isinstance(layer, Line))
+        match layer:
+            case Line():
+                painter.strokePath(pg.arrayToQPath(to.x(layer.x), to.y(layer.y), "finite"), stroke(self.theme, layer))
+            case Rule():
+                painter.setPen(stroke(self.theme, layer))
+                at = float((to.x if layer.vertical else to.y)(layer.position))
+                painter.drawLine(QLineF(at, 0, at, to.height) if layer.vertical else QLineF(0, at, to.width, at))
+            case Area():
+                path = QPainterPath()
+                for outline in layer.outlines:
+                    path.addPath(pg.arrayToQPath(to.x(outline[:, 0]), to.y(outline[:, 1]), "all"))
+                painter.fillPath(path, colour(self.theme, layer.colour, layer.opacity))
+            case Bars():
+                self._bars(layer)
+            case Image():
+                self._image(layer)
+            case Points():
+                self._points(layer)
+
+    def mark(self, rows: np.ndarray) -> None:
+        """Ring the samples that are marked."""
+        for layer, (x, y, kept) in self._places.items():
+            if layer.rows is not None and not layer.hollow:
+                own = np.isin(layer.rows[kept], rows)
+                for name, size in (("ink", 11.0), ("#e6a800", 13.5)):
+                    self._stamp(x[own], y[own], "circle", size, (colour(self.theme, name).rgba(),), hollow=True)
+
+    def _visible(self, layer: Points) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        x, y = self.to.x(layer.x), self.to.y(layer.y)
+        kept = np.flatnonzero((x > -9) & (x < self.to.width + 9) & (y > -9) & (y < self.to.height + 9))
+        return x[kept], y[kept], kept
+
+    def _points(self, layer: Points) -> None:
+        x, y, kept = self._places[layer]
+        if layer.rows is not None and self._share < 1:
+            # Thinning by row keeps the same samples from frame to frame, and each ring with its sample.
+            own = layer.rows[kept] * 0.6180339887498949 % 1 < self._share
+            x, y, kept = x[own], y[own], kept[own]
+        size, scale = round(layer.size * PIXELS_PER_POINT, 1), self.to.figure.scale
+        if layer.values is None or scale is None:
+            self._stamp(
+                x, y, layer.marker, size, (colour(self.theme, layer.colour, layer.opacity).rgba(),), layer.hollow
+            )
+        else:
+            steps = ramp_steps(layer.values[kept], scale) // (256 // SHADES)
+            self._stamp(x, y, layer.marker, size, _ramp(self.theme, scale.ramp, layer.opacity), layer.hollow, steps)
+
+    def _stamp(
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        marker: str,
+        size: float,
+        shades: tuple[int, ...],
+        hollow: bool,
+        steps: np.ndarray | None = None,
+    ) -> None:
+        if not len(x):
+            return
+        density = self.painter.device().devicePixelRatioF()
+        strip = _sprites(marker, size, shades, hollow, density)
+        side = strip.height()
+        self._fragments.resize(len(x))
+        fragments = self._fragments.ndarray()
+        fragments[:] = 0, 0, 0, 0, side, side, 1 / density, 1 / density, 0, 1
+        fragments[:, 0], fragments[:, 1] = x, y
+        if steps is not None:
+            fragments[:, 2] = side * steps.astype(float)
+        self.painter.drawPixmapFragments(*self._fragments.drawargs(), strip)
+
+    def _bars(self, layer: Bars) -> None:
+        across, along = (self.to.y, self.to.x) if layer.horizontal else (self.to.x, self.to.y)
+        starts, ends = across(layer.centres - layer.width / 2), across(layer.centres + layer.width / 2)
+        base, shade = float(along(0)), colour(self.theme, layer.colour, layer.opacity)
+        for start, end, tip in zip(starts.tolist(), ends.tolist(), along(layer.lengths).tolist(), strict=True):
+            bar = (
+                QRectF(base, start, tip - base, end - start)
+                if layer.horizontal
+                else QRectF(start, base, end - start, tip - base)
+            )
+            self.painter.fillRect(bar.normalized(), shade)
+
+    def _image(self, layer: Image) -> None:
+        painter, to, (rows, columns) = self.painter, self.to, layer.values.shape
+        assert to.figure.scale is not None
+        shades = np.ascontiguousarray(self.theme.shade(layer.values, to.figure.scale))
+        xs, ys = to.x(np.arange(columns + 1) - 0.5).tolist(), to.y(np.arange(rows + 1) - 0.5).tolist()
+        painter.save()
+        painter.translate(xs[0], ys[0])
+        painter.scale((xs[-1] - xs[0]) / columns, (ys[-1] - ys[0]) / rows)
+        painter.drawImage(0, 0, QImage(shades.data, columns, rows, QImage.Format.Format_RGBA8888))
+        painter.restore()
+        if layer.cells is None:
+            return
+        width, height, font = xs[1] - xs[0], abs(ys[1] - ys[0]), painter.font()
+        size = min(15, height * 0.8, width / (0.66 * max(map(len, layer.cells.flat)) + 0.2))
+        if size >= 7:
+            font.setPixelSize(int(size))
+            painter.setFont(font)
+            for (row, column), text in np.ndenumerate(layer.cells):
+                painter.setPen(text_colour_on(shades[row, column]))
+                cell = QRectF(xs[column], min(ys[row], ys[row + 1]), width, height)
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, str(text))

@@ -1,0 +1,142 @@
+"""One plot of the selected model, with its chooser and its controls. Its figures are built off the window's thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
+
+from engine.figures.catalogue import PLOTS
+from engine.figures.figure import Figure
+from engine.figures.view import Control, Plot, View
+from engine.solvers.stop import Stop
+from engine.workers import Lane
+from gui.focus import Focus
+from gui.plots.canvas import Canvas
+from gui.plots.choosers import ControlChoice, PlotChooser
+from gui.plots.icons import IconButton
+
+MOST_CONTROLS = 4
+
+
+@dataclass(frozen=True)
+class Drawing:
+    figure: Figure
+    controls: list[tuple[Control, Sequence[str], int]]  # with what each offers, and the position chosen
+
+
+def _draw(plot: Plot, view: View) -> Drawing:
+    controls = [(control, control.choices(view), view.choice(control)) for control in plot.controls]
+    return Drawing(plot.figure(view), [each for each in controls if len(each[1]) > 1])
+
+
+class Pane(QFrame):
+    plot_chosen = Signal(str)
+
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self.setProperty("tone", "card")
+        self._focus = focus
+        self.plot: Plot | None = None
+        self._subject: object = None  # the plot and the job that the canvas shows
+        self._outdated = False
+        self.lane = Lane(self)
+        self.lane.finished.connect(self._show)
+        self.lane.failed.connect(self.say)
+        self.chooser = PlotChooser()
+        self.chooser.activated.connect(lambda: self.plot_chosen.emit(self.chooser.currentData()))
+        self.controls = [ControlChoice() for _ in range(MOST_CONTROLS)]
+        self.export_button = IconButton("export", "Export plot", "Save this plot as PNG, SVG or PDF (Ctrl+E).")
+        self.enlarge_button = IconButton("enlarge", "Enlarge plot", "Show this plot alone, or all four again (Ctrl+L).")
+        self.enlarge_button.setCheckable(True)
+        self.canvas = Canvas()
+
+        self.header, self._second_row = QHBoxLayout(), QHBoxLayout()
+        self.header.addWidget(self.chooser, 5)
+        self.header.addStretch(0)
+        self.header.addWidget(self.export_button)
+        self.header.addWidget(self.enlarge_button)
+        for control in self.controls:
+            self._second_row.addWidget(control, 4)
+            control.chosen.connect(focus.choose)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(5, 5, 5, 4)
+        layout.setSpacing(3)
+        layout.addLayout(self.header)
+        layout.addLayout(self._second_row)
+        layout.addWidget(self.canvas, 1)
+        self._first_in_header = False
+
+        area = self.canvas.area
+        area.cursor_moved.connect(focus.move_cursor)
+        area.cursor_stepped.connect(focus.step_cursor)
+        area.dragging_changed.connect(focus.set_dragging)
+        area.rows_marked.connect(focus.mark)
+        area.name_row = focus.name_row
+        focus.marks_changed.connect(self._show_marks)
+        focus.moved.connect(self._follow)
+
+    def show_plot(self, name: str, offered: list[Plot], view: View, waiting: str) -> None:
+        """`waiting` is shown while the plot lacks the refit that it needs."""
+        self.plot = PLOTS[name]
+        self.chooser.offer(offered, name)
+        self.chooser.setEnabled(True)
+        subject = name, view.result.job
+        if self.plot.needs_refit and view.result.refit is None:
+            self.say(waiting)
+        elif subject != self._subject:
+            self.say("Drawing…")
+            self._subject = subject
+            self.canvas.area.zoomed = False
+            self._request()
+        else:
+            self._follow()
+
+    def say(self, message: str) -> None:
+        """Show a message in place of the plot."""
+        self.lane.cancel()
+        self._subject = None
+        self.canvas.say(message)
+        self.export_button.setEnabled(False)
+
+    def _follow(self) -> None:
+        # A drawing under way is finished first. Cancelling it at each step of a drag would draw nothing at all.
+        if self.lane.busy:
+            self._outdated = True
+        elif self._subject is not None:
+            self._request()
+
+    def _request(self) -> None:
+        plot, view = self.plot, self._focus.view
+        self._outdated = not self.isVisibleTo(self.window())
+        if plot is not None and view is not None and not self._outdated:
+
+            def work(stop: Stop, report: object) -> Drawing:
+                return _draw(plot, replace(view, stop=stop))
+
+            self.lane.start(work)
+
+    def showEvent(self, event: object) -> None:
+        if self._outdated:
+            self._follow()
+
+    def _show(self, drawing: Drawing) -> None:
+        self._show_controls(drawing.controls)
+        self.canvas.area.in_motion = self._focus.dragging
+        self.canvas.show_figure(drawing.figure)
+        self.export_button.setEnabled(True)
+        if self._outdated:
+            self._request()
+
+    def _show_controls(self, controls: list[tuple[Control, Sequence[str], int]]) -> None:
+        if (alone := len(controls) == 1) != self._first_in_header:
+            self._first_in_header = alone
+            (self._second_row if alone else self.header).removeWidget(self.controls[0])
+            (self.header if alone else self._second_row).insertWidget(int(alone), self.controls[0], 4)
+        for position, widget in enumerate(self.controls):
+            if position < len(controls):
+                widget.offer(*controls[position])
+            widget.setVisible(position < len(controls))
+
+    def _show_marks(self) -> None:
+        self.canvas.area.show_marks(self._focus.marked)

@@ -1,0 +1,79 @@
+"""What lies under the mouse. Positions are pixels of the plotting area."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from engine.figures.figure import Handles, Image, Line, Points
+from gui.plots.layers import Projection
+
+REACH = 8  # pixels
+
+
+def nearest_handle(to: Projection, handles: Handles, at: QPointF) -> int:
+    rise = 0 if handles.y is None else to.y(handles.y) - at.y()
+    return int(handles.points[np.hypot(to.x(handles.x) - at.x(), rise).argmin()])
+
+
+def rows_within(to: Projection, area: QRectF) -> np.ndarray:
+    area, found = area.normalized(), [np.zeros(0, dtype=np.intp)]
+    for layer in to.figure.layers:
+        if isinstance(layer, Points) and layer.rows is not None:
+            x, y = to.x(layer.x), to.y(layer.y)
+            found.append(
+                layer.rows[(x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())]
+            )
+    return np.concatenate(found)
+
+
+def rows_near(to: Projection, at: QPointF) -> np.ndarray:
+    """Return the one sample under the mouse, or none."""
+    layer, index = _nearest_point(to, at)
+    return np.zeros(0, dtype=np.intp) if layer is None or layer.rows is None else layer.rows[[index]]
+
+
+def name_at(to: Projection, at: QPointF, name_row: Callable[[int], str]) -> str:
+    layer, index = _nearest_point(to, at)
+    if layer is not None:
+        name = layer.names[index] if layer.rows is None else name_row(int(layer.rows[index]))
+        return f"{name}\n{layer.label}" if layer.label and not layer.hollow else name
+    return _nearest_line(to, at) or _cell(to, at)
+
+
+def _nearest_point(to: Projection, at: QPointF) -> tuple[Points | None, int]:
+    found: tuple[Points | None, int] = None, 0
+    nearest = float(REACH)
+    for layer in to.figure.layers:
+        if isinstance(layer, Points) and len(layer.x) and (layer.rows is not None or layer.names):
+            distances = np.nan_to_num(np.hypot(to.x(layer.x) - at.x(), to.y(layer.y) - at.y()), nan=np.inf)
+            if distances.min() < nearest:
+                found, nearest = (layer, int(distances.argmin())), distances.min()
+    return found
+
+
+def _nearest_line(to: Projection, at: QPointF) -> str:
+    name, nearest = "", float(REACH)
+    for layer in to.figure.layers:
+        if isinstance(layer, Line) and layer.name:
+            order = np.argsort(layer.x)
+            distance = abs(np.interp(at.x(), to.x(layer.x[order]), to.y(layer.y[order])) - at.y())
+            if distance < nearest:
+                name, nearest = layer.name, distance
+    return name
+
+
+def _cell(to: Projection, at: QPointF) -> str:
+    figure = to.figure
+    for layer in figure.layers:
+        if isinstance(layer, Image) and 0 <= at.x() <= to.width and 0 <= at.y() <= to.height:
+            row = int(np.abs(to.y(np.arange(layer.values.shape[0])) - at.y()).argmin())
+            column = int(np.abs(to.x(np.arange(layer.values.shape[1])) - at.x()).argmin())
+            lines = [
+                f"{axis.label}: {axis.names[index]}"
+                for axis, index in ((figure.y, row), (figure.x, column))
+                if axis.names
+            ]
+            assert figure.scale is not None
+            return "\n".join([*lines, f"{figure.scale.label}: {layer.values[row, column]:.3g}"])
+    return ""
