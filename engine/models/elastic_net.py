@@ -59,6 +59,11 @@ def _cost(size: Size, options: Mapping[str, str]) -> Cost:
     return Cost(seconds=1e-3 + shared + size.outputs * solving, bytes=8 * held + kept + 4e7)
 
 
+def _two_strengths(values: Mapping[str, float]) -> str:
+    alpha, ratio = values["alpha"], values["l1_ratio"]
+    return f"Penalty: {alpha * ratio:.3g} ‖w‖₁ + {alpha * (1 - ratio) / 2:.3g} ‖w‖²"
+
+
 LASSO = Model(
     name="lasso",
     label="Lasso",

@@ -1,4 +1,4 @@
-"""The paths of all targets. Those that do not fit a memory budget are solved again when they are asked for."""
+"""The paths of all targets. Past a memory budget, those that are quick to solve are solved again on demand."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from engine.solvers.path import ALL, Path, blocks
 from engine.solvers.ridge import centre_targets, ridge_path
 from engine.solvers.stop import Stop
 
-KEPT_BYTES = 50e6  # and a third of the data's size
+KEPT_BYTES = 25e6
 
 
 def elastic_net_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, l1_ratio: float, stop: Stop) -> Path:
@@ -20,6 +20,10 @@ def elastic_net_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, l1_ratio:
     if l1_ratio == 0 or not alphas.any():
         return ridge_path(x, y, len(x) * alphas, stop)
     return ElasticNetPath(x, y, np.asarray(alphas, dtype=float), l1_ratio, stop)
+
+
+def kept_bytes(rows: int, features: int, targets: int) -> float:
+    return KEPT_BYTES + 8 * rows * (features + targets) / 4
 
 
 def uses_whole_gram(rows: int, features: int, targets: int, l1_ratio: float) -> bool:
@@ -33,6 +37,24 @@ class _Batch:
 
     features: np.ndarray | slice  # all other weights are zero
     coef: np.ndarray  # (points, targets, features)
+
+
+class _Packed:
+    """A batch without its zeros."""
+
+    def __init__(self, batch: _Batch) -> None:
+        nonzero = batch.coef != 0
+        self._features, self._width = batch.features, nonzero.shape[2]
+        self._bits, self._values = np.packbits(nonzero, axis=2), batch.coef.ravel().compress(nonzero.ravel())
+        self._starts = np.append(0, np.count_nonzero(nonzero, axis=(1, 2)).cumsum())
+        self.nbytes = self._bits.nbytes + self._values.nbytes
+
+    def unpack(self, points: slice, targets: slice) -> _Batch:
+        first, end, _ = points.indices(len(self._bits))
+        nonzero = np.unpackbits(self._bits[first:end], axis=2, count=self._width).view(bool)
+        coef = np.zeros(nonzero.shape)
+        coef.ravel()[np.flatnonzero(nonzero)] = self._values[self._starts[first] : self._starts[end]]
+        return _Batch(self._features, coef[:, targets])
 
 
 class ElasticNetPath(Path):
@@ -55,13 +77,13 @@ class ElasticNetPath(Path):
 
         self.converged = np.ones(len(alphas), dtype=bool)
         self._training_errors = np.empty((len(alphas), targets))
-        self._kept: list[_Batch | None] = []
-        room = KEPT_BYTES + (x.nbytes + y.nbytes) / 3
+        self._kept: list[_Packed | None] = []
+        room = np.inf if self._gram is None else kept_bytes(rows, features, targets)
         for part in self._parts:
             batch, self._training_errors[:, part], converged = self._solve(np.arange(targets)[part], alphas, stop)
             self.converged &= converged
-            self._kept.append(batch if room > 0 else None)
-            room -= batch.coef.nbytes
+            self._kept.append(kept := _Packed(batch) if room > 0 else None)
+            room -= kept.nbytes if kept else 0
 
     def _solve(self, targets: np.ndarray, alphas: np.ndarray, stop: Stop) -> tuple[_Batch, np.ndarray, np.ndarray]:
         """Return the weights, the training errors (points, targets), and whether each point converged."""
@@ -84,7 +106,7 @@ class ElasticNetPath(Path):
             if kept is None:
                 batch = self._solve(np.arange(first, end), self._alphas[points], stop)[0]
             else:
-                batch = _Batch(kept.features, kept.coef[points, first - part.start : end - part.start])
+                batch = kept.unpack(points, slice(first - part.start, end - part.start))
             yield slice(first - targets.start, end - targets.start), batch
 
     def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:

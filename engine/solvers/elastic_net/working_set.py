@@ -57,8 +57,9 @@ def trace_wide(
 
         residuals = y - found @ columns
         pulls = (residuals / (rows * l1[:, None])) @ x
-        rounding = ROUNDING * (np.abs(found) @ lengths[features] + math.sqrt(y @ y / rows)) / l1
-        outside = np.abs(pulls) - np.outer(rounding, lengths)
+        rounding = ROUNDING * (np.abs(found[-1]) @ lengths[features] + math.sqrt(y @ y / rows)) / l1[-1]
+        outside = np.abs(pulls)
+        outside -= rounding * lengths
         outside[:, features] = 0
         passed = int(np.append(outside.max(axis=1) > 1 + TOLERANCE, True).argmax())
         for k in range(passed):
