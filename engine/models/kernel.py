@@ -94,7 +94,7 @@ def _fit_svm(problem: Problem, cs: np.ndarray, gamma: float | None, stop: Stop) 
 def _svm_cost(size: Size, options: Mapping[str, str]) -> Cost:
     entries, pairs = size.rows**2, size.outputs * (size.outputs - 1) / 2
     kernel = entries * (1.5 * size.features / 35e9 + 1e-8)
-    solving = size.points * (3e-9 * entries + pairs * (1e-5 + 1e-8 * size.rows))
+    solving = size.points * (2e-9 * entries + pairs * (1e-5 + 2.5e-8 * size.rows))
     values = entries * (1 if size.outputs == 2 else 1.5) + size.rows * (size.features + size.points * size.outputs)
     return Cost(seconds=2e-3 + kernel + solving, bytes=8 * values + 8e7)
 

@@ -35,7 +35,10 @@ def _cost(size: Size, options: Mapping[str, str]) -> Cost:
     values = (
         size.features * (min(size.outputs, size.rows) + 4 * components) + 3 * size.rows * size.outputs + 3 * order**2
     )
-    return Cost(seconds=2e-3 + (passes + directions) / 35e9, bytes=8 * values + 2e7)
+    return Cost(
+        seconds=2e-3 + (passes + directions) / 35e9 + 5e-9 * size.rows * (size.features + size.outputs),
+        bytes=8 * values + 2e7,
+    )
 
 
 PLS = Model(

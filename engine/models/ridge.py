@@ -7,8 +7,10 @@ import numpy as np
 
 from engine.models.declaration import Cost, Model, Parameter, Problem, Size, decades
 from engine.solvers.least_squares import least_squares
-from engine.solvers.ridge import gram_eigenvalue_range, ridge_path
+from engine.solvers.path import Path
+from engine.solvers.ridge import gram_eigenvalue_range, ridge_path, ridge_path_by_svd
 from engine.solvers.shifted import prefers_eigenvectors
+from engine.solvers.stop import Stop
 
 
 def alphas_around(smallest: float, largest: float) -> np.ndarray:
@@ -38,10 +40,19 @@ def ridge_cost(size: Size, options: Mapping[str, str]) -> Cost:
     return shifted_cost(size, min(size.rows, size.features))
 
 
+def _fit_ols(problem: Problem, _strengths: np.ndarray, _second: float | None, stop: Stop) -> Path:
+    if len(problem.x) < min(problem.x.shape[1], problem.y.shape[1]):
+        # The weights would outweigh the data, so they stay factored.
+        return ridge_path_by_svd(problem.x, problem.y, np.zeros(1), stop)
+    return least_squares(problem.x, problem.y, stop)
+
+
 def _ols_cost(size: Size, options: Mapping[str, str]) -> Cost:
     order = min(size.rows, size.features)
-    flops = 2 * size.rows * size.features * (order + 3 * size.outputs)
-    return Cost(seconds=1e-3 + flops / 20e9, bytes=8 * (3 * order**2 + 2 * (size.rows + size.features) * size.outputs))
+    held = min(size.outputs, size.rows)
+    flops = 2 * size.rows * (size.features * (order + 2 * held) + 2 * order * size.outputs)
+    values = 3 * order**2 + 2 * (size.rows * size.outputs + size.features * held)
+    return Cost(seconds=1e-3 + flops / 25e9 + 5e-9 * size.rows * size.features, bytes=8 * values + 4e7)
 
 
 ALPHA = Parameter("alpha", "α", "The strength of the penalty. Larger values give smaller weights.", default_alphas)
@@ -51,7 +62,7 @@ OLS = Model(
     label="OLS",
     help="Ordinary least squares, with no penalty. Where many solutions fit equally well, it takes the smallest.",
     tasks=("numbers",),
-    fit=lambda problem, _strengths, _second, stop: least_squares(problem.x, problem.y, stop),
+    fit=_fit_ols,
     cost=_ols_cost,
 )
 

@@ -32,6 +32,14 @@ class Coding:
             return np.concatenate([-decisions, decisions], axis=-1)
         if not self.pairwise:
             return decisions
-        votes = (np.where(decisions > 0, 1.0, -1.0) @ self.sides.T + self.classes - 1) / 2
-        confidence = decisions @ self.sides.T
+        votes, confidence = (np.zeros_like(decisions, shape=(*decisions.shape[:-1], self.classes)) for _ in range(2))
+        end = 0
+        for first in range(self.classes - 1):
+            start, end = end, end + self.classes - 1 - first
+            against_later = decisions[..., start:end]
+            lost = against_later > 0
+            votes[..., first + 1 :] += lost
+            votes[..., first] += end - start - lost.sum(axis=-1, dtype=np.int32)
+            confidence[..., first + 1 :] += against_later
+            confidence[..., first] -= against_later.sum(axis=-1)
         return votes + confidence / (3 * (np.abs(confidence) + 1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.solvers.kernels import Kernel
 from engine.solvers.path import ALL, Path
-from engine.solvers.ridge import ShiftedPath, centre_targets, ridge_path
+from engine.solvers.ridge import ShiftedPath, centre_targets, column_squares, ridge_path
 from engine.solvers.shifted import reduce
 from engine.solvers.stop import Stop
 
@@ -21,7 +21,7 @@ class KernelRidgePath(ShiftedPath):
         return self.kernel(x, self.x)
 
     def predict_few(self, x: np.ndarray, points: slice, outputs: slice) -> np.ndarray:
-        return self.kernel.expand(x, self.x, self.coefficients(points, outputs))
+        return self.kernel.expansion_at(x)(self.x, self.coefficients(points, outputs))
 
     def weights(self, point: int, outputs: slice = ALL) -> None:
         return None
@@ -46,5 +46,5 @@ def kernel_ridge_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, kernel: 
     floor = ROUNDING * matrix.trace()
     reduction = reduce(matrix, y.shape[1], stop)
     converged = (alphas >= floor) | reduction.exceeds(floor)
-    usable, squares = np.where(converged, alphas, floor), np.einsum("rt,rt->t", y, y)
+    usable, squares = np.where(converged, alphas, floor), column_squares(y)
     return KernelRidgePath(x, y_mean, squares, usable, reduction, reduction.rotate(y.T), True, converged, stop, kernel)

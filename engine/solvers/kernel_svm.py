@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import combinations, pairwise
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from engine.solvers.coding import Coding
 from engine.solvers.kernels import Kernel
 from engine.solvers.path import ALL, BLOCK_VALUES, Path
-from engine.solvers.smo import dual_path
+from engine.solvers.smo import solve_pairs
 from engine.solvers.stop import Stop
 
 
@@ -22,41 +22,62 @@ class KernelSvmPath(Path):
     duals: list[np.ndarray]  # for each class, (points, other classes, members): signed as the decision values are
     intercept: np.ndarray  # (points, pairs)
     converged: np.ndarray
+    last_change: int  # once no row is at its bound, a larger C gives the same solution
     coding: Coding
     training_decisions: np.ndarray | None = None  # kept where they are small, to spare building the kernel again
+    # A boundary picture asks for the decision values of its mesh, and then for the classes that they imply.
+    _latest: tuple[np.ndarray, slice, slice, np.ndarray] | None = field(default=None, init=False)
 
     def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:
         if x is self.x and self.training_decisions is not None:
             return self.training_decisions[points, :, outputs].copy()
+        latest = self._latest
+        if latest is not None and latest[0] is x and latest[1:3] == (points, outputs):
+            return latest[3].copy()
+        expansion = self.kernel.expansion_at(x)
 
         def expand(label: int, duals: np.ndarray) -> np.ndarray:
             support = duals.any(axis=0)
-            return self.kernel.expand(x, self.x[self.members[label][support]], duals[:, support])
+            return expansion(self.x[self.members[label][support]], duals[:, support])
 
-        return self.decisions(expand, len(x), points, outputs)
+        values = self.decisions(expand, len(x), points, outputs)
+        if len(values) == 1 and values.size <= BLOCK_VALUES:
+            self._latest = x, points, outputs, values.copy()
+        return values
 
     def decisions(
         self, expand: Callable[[int, np.ndarray], np.ndarray], rows: int, points: slice = ALL, outputs: slice = ALL
     ) -> np.ndarray:
         """Sum over classes what `expand` makes of a class's dual weights: (count, members) into (count, rows)."""
-        values = np.repeat(self.intercept[points, outputs, None], rows, axis=2)
+        intercept = self.intercept[points, outputs, None]
+        values = np.empty((*intercept.shape[:2], rows))
         places = np.full(self.coding.outputs, -1)
         places[outputs] = np.arange(values.shape[1])
-        for label, duals in enumerate(self.duals):
+        # The second class of a pair sets its values. The first adds to them, and its pairs lie side by side.
+        for label in reversed(range(self.coding.classes)):
             own = places[self.coding.sides[label] != 0]
-            wanted = duals[points][:, own >= 0]
-            if wanted.size:
-                parts = expand(label, wanted.reshape(-1, wanted.shape[2]))
-                values[:, own[own >= 0]] += parts.reshape(*wanted.shape[:2], rows)
+            wanted = self.duals[label][points][:, own >= 0]
+            if not wanted.size:
+                continue
+            parts = expand(label, wanted.reshape(-1, wanted.shape[2])).reshape(*wanted.shape[:2], rows)
+            own, earlier = own[own >= 0], np.sum(own[:label] >= 0)
+            values[:, own[:earlier]] = parts[:, :earlier]
+            if earlier < len(own):
+                later = slice(own[earlier], own[-1] + 1)
+                values[:, later] += parts[:, earlier:]
+                values[:, later] += intercept[:, later]
         return values.transpose(0, 2, 1)
 
     def class_scores(self, x: np.ndarray, points: slice = ALL) -> np.ndarray:
-        scores = super().class_scores(x, points)
+        wanted = np.arange(len(self.converged))[points]
+        first = int(wanted.min())
+        last = max(first, min(int(wanted.max()), self.last_change))
+        scores = super().class_scores(x, slice(first, last + 1))
         if self.coding.classes > 2:
             # SVC gives a tied vote to the first class. A score is within a third of its votes.
             winners = scores.round().argmax(axis=-1, keepdims=True)
             np.put_along_axis(scores, winners, np.nextafter(scores.max(axis=-1, keepdims=True), np.inf), axis=-1)
-        return scores
+        return scores[np.minimum(wanted, last) - first]
 
 
 def kernel_svm_path(
@@ -64,36 +85,21 @@ def kernel_svm_path(
 ) -> KernelSvmPath:
     """X is (rows, features), `labels` are class codes, and `weights` multiply C row by row."""
     order = np.argsort(labels, kind="stable")
-    spans = [slice(*ends) for ends in pairwise(np.r_[0, np.cumsum(np.bincount(labels))])]
-    matrix, weights = kernel.gram(x[order], stop), weights[order]
+    starts = np.r_[0, np.cumsum(np.bincount(labels))].astype(np.int64)
+    matrix = kernel.gram(x[order], stop)
     ladder = _ladder(cs, easy=1 / (matrix.diagonal().mean() or 1))
+    duals, intercept, solved = solve_pairs(matrix, starts, weights[order].astype(float), ladder, stop.flag)
+    stop.check()
     points = np.searchsorted(ladder, cs)
-    coding = Coding(len(spans), pairwise=True)
-    duals = [np.empty((len(cs), len(spans) - 1, span.stop - span.start)) for span in spans]
-    intercept, converged = np.empty((len(cs), coding.outputs)), np.ones(len(cs), dtype=bool)
-    for output, (first, second) in enumerate(combinations(range(len(spans)), 2)):
-        pair, split = (spans[first], spans[second]), duals[first].shape[2]
-        part = matrix if len(spans) == 2 else _submatrix(matrix, *pair)
-        signs = np.where(np.arange(len(part)) < split, -1.0, 1.0)
-        pair_weights = np.concatenate([weights[span] for span in pair])
-        betas, intercepts, solved = dual_path(part, signs, pair_weights, ladder, stop.flag)
-        stop.check()
-        duals[first][:, second - 1], duals[second][:, first] = betas[points, :split], betas[points, split:]
-        intercept[:, output] = intercepts[points]
-        converged &= points < solved
-    path = KernelSvmPath(x, kernel, [order[span] for span in spans], duals, intercept, converged, coding)
+    duals, intercept, spans = duals[points], intercept[points], [slice(*ends) for ends in pairwise(starts)]
+    changes = np.flatnonzero((duals[1:] != duals[:-1]).any(axis=(1, 2)) | (intercept[1:] != intercept[:-1]).any(axis=1))
+    members, by_class = [order[span] for span in spans], [duals[:, :, span] for span in spans]
+    coding, last_change = Coding(len(spans), pairwise=True), int(changes.max(initial=-1)) + 1
+    path = KernelSvmPath(x, kernel, members, by_class, intercept, points < solved, last_change, coding)
     if len(x) * intercept.size <= BLOCK_VALUES:
         decisions = path.decisions(lambda label, weights: weights @ matrix[spans[label]], len(x))
         path.training_decisions = decisions[:, np.argsort(order)]
     return path
-
-
-def _submatrix(matrix: np.ndarray, first: slice, second: slice) -> np.ndarray:
-    split = first.stop - first.start
-    part = np.empty((split + second.stop - second.start,) * 2)
-    part[:split, :split], part[:split, split:] = matrix[first, first], matrix[first, second]
-    part[split:, :split], part[split:, split:] = matrix[second, first], matrix[second, second]
-    return part
 
 
 def _ladder(cs: np.ndarray, easy: float) -> np.ndarray:

@@ -1,6 +1,8 @@
 """Similarities between rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from engine.solvers.path import blocks
 from engine.solvers.stop import Stop
 
 KERNELS = ("rbf", "linear", "polynomial")
+
+# (centres, coefficients shaped (expansions, centres)) -> Σ coefficient · k(row, centre), shaped (expansions, rows)
+Expansion = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -47,31 +52,28 @@ class Kernel:
             matrix[start:, rows] = self._from_products(matrix[rows, start:], squares[rows], squares[start:]).T
         return matrix
 
-    def expand(self, x: np.ndarray, centres: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-        """Return Σ coefficient · k(x, centre), shaped (expansions, rows), for coefficients (expansions, centres)."""
+    def expansion_at(self, x: np.ndarray) -> Expansion:
+        """Choose how to sum similarities at these rows. The shortcuts in a plane let a boundary follow a drag."""
         if self.kind == "linear":
-            return np.linalg.multi_dot([coefficients, centres, x.T])
-        if (
-            x.shape[1] == 2
-            and len(x) > 1000
-            and (values := self._expand_in_plane(x, centres, coefficients)) is not None
-        ):
-            return values
-        values = np.empty((len(coefficients), len(x)))
-        for rows in blocks(len(x), 4 * len(centres)):
-            values[:, rows] = coefficients @ self(x[rows], centres).T
-        return values
+            return lambda centres, coefficients: np.linalg.multi_dot([coefficients, centres, x.T])
+        if x.shape[1] == 2 and len(x) > 200:
+            if self.kind == "polynomial":
+                monomials = self._monomials(x).T
+                return lambda centres, coefficients: coefficients @ self._monomials(centres) @ monomials
+            (across, column), (down, row) = (np.unique(axis, return_inverse=True) for axis in x.T)
+            if len(across) * len(down) <= 2 * len(x):
+                return partial(self._expand_on_mesh, across, down, column * len(down) + row)
+        return partial(self._expand, x)
 
-    def _expand_in_plane(self, x: np.ndarray, centres: np.ndarray, coefficients: np.ndarray) -> np.ndarray | None:
-        """Shortcuts that let a boundary picture follow a drag, or None where there is none."""
-        if self.kind == "polynomial":
-            return coefficients @ self._monomials(centres) @ self._monomials(x).T
-        (across, column), (down, row) = (np.unique(axis, return_inverse=True) for axis in x.T)
-        if len(across) * len(down) > len(x):
-            return None
-        # On a mesh, the Gaussian is a product of one for each axis.
+    def _expand(self, x: np.ndarray, centres: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        return np.hstack([coefficients @ self(x[rows], centres).T for rows in blocks(len(x), 4 * len(centres))])
+
+    def _expand_on_mesh(
+        self, across: np.ndarray, down: np.ndarray, cells: np.ndarray, centres: np.ndarray, coefficients: np.ndarray
+    ) -> np.ndarray:
+        """On a mesh, the Gaussian is a product of one for each axis."""
         first, second = self(across[:, None], centres[:, :1]), self(down[:, None], centres[:, 1:])
-        return np.array([((first * weights) @ second.T)[column, row] for weights in coefficients])
+        return np.array([((first * weights) @ second.T).take(cells) for weights in coefficients])
 
     def _monomials(self, x: np.ndarray) -> np.ndarray:
         terms = np.column_stack([np.sqrt(self.gamma) * x, np.ones(len(x))])

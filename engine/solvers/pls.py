@@ -12,7 +12,7 @@ from scipy.sparse.linalg import eigsh
 from engine.solvers import lapack
 from engine.solvers.coding import Coding
 from engine.solvers.path import ALL, LatentPath
-from engine.solvers.ridge import GRAM_CONDITION, centre_targets, gram_of_rows
+from engine.solvers.ridge import GRAM_CONDITION, centre_targets, column_squares, gram_of_rows
 from engine.solvers.stop import Stop
 
 CACHED_VALUES = 400_000
@@ -68,7 +68,7 @@ def _targets(y: np.ndarray, coding: Coding | None) -> np.ndarray:
 
 def _errors_after(y: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """Return the squared errors with no component, one, two and so on."""
-    return np.maximum(np.cumsum(np.vstack([np.einsum("rt,rt->t", y, y), -gains]), axis=0), 0)
+    return np.maximum(np.cumsum(np.vstack([column_squares(y), -gains]), axis=0), 0)
 
 
 def pls_path(x: np.ndarray, y: np.ndarray, counts: np.ndarray, stop: Stop, coding: Coding | None = None) -> PlsPath:

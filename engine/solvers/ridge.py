@@ -14,6 +14,8 @@ from engine.solvers.shifted import Diagonal, Reduction, reduce
 from engine.solvers.stop import Stop
 
 GRAM_CONDITION = 1e8  # up to here a Gram matrix leaves eight digits
+LARGE_GRAM_CONDITION = 1e10  # six, where the SVD would take ten times as long and could not be cancelled
+LARGE_ORDER = 600
 SPECTRUM_SAMPLE = 256
 FEW_SOLUTIONS = 256
 
@@ -110,6 +112,10 @@ def centre_targets(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return y - mean, mean
 
 
+def column_squares(y: np.ndarray) -> np.ndarray:
+    return np.einsum("rt,rt->t", y, y)
+
+
 def gram_of_rows(x: np.ndarray, stop: Stop) -> np.ndarray:
     """Return the upper triangle of XXᵀ + c11ᵀ.
 
@@ -122,18 +128,25 @@ def gram_of_rows(x: np.ndarray, stop: Stop) -> np.ndarray:
 
 def ridge_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, stop: Stop) -> ShiftedPath:
     """Work on the smaller Gram matrix where that keeps enough digits, and otherwise on the SVD of X."""
-    y, y_mean = centre_targets(y)
     dual = x.shape[1] >= len(x)
     matrix = gram_of_rows(x, stop) if dual else lapack.gram(x, False, stop)
-    trace = matrix.trace()
+    floor = matrix.trace() / (GRAM_CONDITION if len(matrix) <= LARGE_ORDER else LARGE_GRAM_CONDITION)
     reduction = reduce(matrix, y.shape[1], stop)
-    if trace > 0 and reduction.exceeds(trace / GRAM_CONDITION - alphas.min()):
-        sides = reduction.rotate(y.T if dual else y.T @ x)
-    else:
-        dual = False
-        reduction, sides = _by_svd(x, y, stop)
+    del matrix
+    if floor == 0 or not reduction.exceeds(floor - alphas.min()):
+        del reduction
+        return ridge_path_by_svd(x, y, alphas, stop)
+    y, y_mean = centre_targets(y)
+    sides, converged = reduction.rotate(y.T if dual else y.T @ x), np.ones(len(alphas), dtype=bool)
+    return ShiftedPath(x, y_mean, column_squares(y), alphas, reduction, sides, dual, converged, stop)
+
+
+def ridge_path_by_svd(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, stop: Stop) -> ShiftedPath:
+    """Never forms a Gram matrix. At α = 0 this is the shortest least-squares solution."""
+    y, y_mean = centre_targets(y)
+    reduction, sides = _by_svd(x, y, stop)
     converged = np.ones(len(alphas), dtype=bool)
-    return ShiftedPath(x, y_mean, np.einsum("rt,rt->t", y, y), alphas, reduction, sides, dual, converged, stop)
+    return ShiftedPath(x, y_mean, column_squares(y), alphas, reduction, sides, False, converged, stop)
 
 
 def _by_svd(x: np.ndarray, y: np.ndarray, stop: Stop) -> tuple[Diagonal, np.ndarray]:
@@ -156,7 +169,7 @@ def eigenvalue_range(sample: np.ndarray, size: int) -> tuple[float, float]:
     low = min(values[values > 1e-14 * values[-1]][0], diagonal[diagonal > 0].min())
     # A sample's eigenvalues lie inside those of the whole.
     share = len(sample) / size
-    return low * share**2, values[-1] / share
+    return low * share, values[-1] / share
 
 
 def spread_sample(count: int) -> np.ndarray:

@@ -7,6 +7,7 @@ share the time with Newton steps on all the variables that lie between their bou
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from engine.solvers.cholesky import append, compiled, remove, solve_lower, solve_upper
 
@@ -16,6 +17,9 @@ JITTER = 1e-12
 BARRED = 1e150
 INDEX_BITS = (1 << 20) - 1
 SIZE_BITS = (1 << 63) - 1
+
+# Each level of calls optimizes all that is below it again, so the outer levels are merged to compile sooner.
+inlined = njit(inline="always")
 
 # Rows of a problem's `state`. The gradient is y − Kβ. A bar is 0 where β may still move that way.
 BETA, GRADIENT, LOW, HIGH, RISE_BAR, FALL_BAR, DIAGONAL = range(7)
@@ -163,18 +167,18 @@ def _newton_steps(kernel: np.ndarray, state: np.ndarray, factor: Factor, flag: n
         solve_upper(factor.upper, size, slope, direction)
         for k in range(size):
             drift += direction[k] / size
-        step, blocking = 1.0, -1
+        step, blocking = 1.0, np.int64(-1)
         for k in range(size):
             direction[k] -= drift
             room = state[HIGH if direction[k] > 0 else LOW, members[k]] - beta[members[k]]
             if abs(room) < step * abs(direction[k]):
-                step, blocking = room / direction[k], k
+                step, blocking = room / direction[k], np.int64(k)
         for k in range(size):
             _place(state, members[k], beta[members[k]] + step * direction[k])
             slope[k] *= 1 - step
         if blocking < 0:
             break
-        _drop(factor, blocking, slope)
+        _drop(factor, int(blocking), slope)
         size -= 1
         price += size * size / (4 * len(kernel) + 200)
     for i in range(len(kernel)):
@@ -200,7 +204,7 @@ def _refresh_gradient(kernel: np.ndarray, signs: np.ndarray, state: np.ndarray) 
     return True
 
 
-@compiled
+@inlined
 def _solve(kernel: np.ndarray, signs: np.ndarray, state: np.ndarray, factor: Factor, flag: np.ndarray) -> bool:
     """Return whether the optimum was reached within a budget that only rounding exhausts."""
     burst, credit, false_alarms = np.int64(16), 0.0, 0
@@ -228,7 +232,7 @@ def _raise_bounds(signs: np.ndarray, weights: np.ndarray, state: np.ndarray, pre
     for i in range(len(signs)):
         bound = signs[i] * weights[i] * c
         state[LOW, i], state[HIGH, i] = min(bound, 0.0), max(bound, 0.0)
-        state[GRADIENT, i] = signs[i] + growth * (state[GRADIENT, i] - signs[i])
+        state[GRADIENT, i] += (growth - 1) * (state[GRADIENT, i] - signs[i])
         _place(state, i, growth * state[BETA, i])
 
 
@@ -242,8 +246,8 @@ def _intercept(state: np.ndarray) -> float:
     return total / free if free else (state[GRADIENT, i] + state[GRADIENT, j]) / 2
 
 
-@compiled
-def dual_path(
+@inlined
+def _dual_path(
     kernel: np.ndarray, signs: np.ndarray, weights: np.ndarray, cs: np.ndarray, flag: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Return β (points, rows), the intercepts, and how many points converged. Later ones repeat the first failure."""
@@ -263,3 +267,43 @@ def dual_path(
             betas[point, i] = state[BETA, i]
         intercepts[point] = _intercept(state)
     return betas, intercepts, solved
+
+
+@compiled
+def _pair_kernel(kernel: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    if len(rows) == len(kernel):
+        return kernel
+    part = np.empty((len(rows), len(rows)))
+    for i in range(len(rows)):
+        for j in range(len(rows)):
+            part[i, j] = kernel[rows[i], rows[j]]
+    return part
+
+
+@compiled
+def solve_pairs(
+    kernel: np.ndarray, starts: np.ndarray, weights: np.ndarray, cs: np.ndarray, flag: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Set each class against each later one, which is positive. Class k has the rows from starts[k] to starts[k + 1].
+
+    Returns β (points, other classes, rows), the intercepts (points, pairs), and how many points converged for all.
+    """
+    classes, pair, converged = len(starts) - 1, 0, len(cs)
+    duals, intercept = np.empty((len(cs), classes - 1, len(kernel))), np.empty((len(cs), classes * (classes - 1) // 2))
+    for first in range(classes):
+        for second in range(first + 1, classes):
+            if flag[0]:
+                return duals, intercept, 0
+            split = starts[first + 1] - starts[first]
+            size = split + starts[second + 1] - starts[second]
+            rows, signs, own_weights = np.empty(size, dtype=np.int64), np.empty(size), np.empty(size)
+            for i in range(size):
+                rows[i] = starts[first] + i if i < split else starts[second] + i - split
+                signs[i], own_weights[i] = -1.0 if i < split else 1.0, weights[rows[i]]
+            betas, intercepts, solved = _dual_path(_pair_kernel(kernel, rows), signs, own_weights, cs, flag)
+            for point in range(len(cs)):
+                intercept[point, pair] = intercepts[point]
+                for i in range(size):
+                    duals[point, second - 1 if i < split else first, rows[i]] = betas[point, i]
+            pair, converged = pair + 1, min(converged, solved)
+    return duals, intercept, converged

@@ -21,7 +21,7 @@ def test_kernels_match_scikit_learn(kind):
     for rows in (x[:7], mesh, rng.normal(size=(1100, 2))):
         expected = pairwise_kernels(rows, x, **settings)
         np.testing.assert_allclose(kernel(rows, x), expected, atol=1e-12)
-        np.testing.assert_allclose(kernel.expand(rows, x, coefficients), coefficients @ expected.T, atol=1e-9)
+        np.testing.assert_allclose(kernel.expansion_at(rows)(x, coefficients), coefficients @ expected.T, atol=1e-9)
 
 
 @pytest.mark.parametrize("shape", [(50, 1, 1), (40, 90, 12), (450, 6, 1), (450, 6, 30)], ids=str)

@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 from engine.models.declaration import Problem
 from engine.models.kernel import GAMMA, SVM_RBF
 from engine.solvers.kernels import KERNELS, Kernel
-from engine.solvers.smo import dual_path
+from engine.solvers.smo import solve_pairs
 from engine.solvers.stop import Cancelled, Stop
 from tests.engine.solvers.regressions import centred
 
@@ -59,6 +59,18 @@ def test_kernel_svm_matches_svc(kind, classes, class_weight):
     for rows in (x, new):
         last = slice(path.coding.outputs - 1, None)
         np.testing.assert_allclose(path.predict(rows, slice(1, 2), last), path.predict(rows)[1:2, :, last], atol=1e-9)
+
+
+def test_scores_are_the_same_whichever_points_are_asked_for():
+    x, labels = blobs(120, 20, 30)
+    cs, new = np.logspace(-1, 5, 13), np.random.default_rng(1).normal(size=(900, 20))
+    path = SVM_RBF.fit(problem_of(x, labels), cs, 0.02, Stop())
+    assert 0 < path.last_change < 12
+    scores = path.class_scores(new)
+    for point in (0, path.last_change, 12):
+        at = slice(point, point + 1)
+        np.testing.assert_allclose(path.class_scores(new, at), scores[at], atol=1e-9)
+        np.testing.assert_array_equal(path.coding.class_scores(path.predict(new, at)).round(), scores[at].round())
 
 
 def test_tied_votes_go_to_the_first_class():
@@ -119,6 +131,6 @@ def test_kernel_svm_can_be_cancelled():
     x, labels = blobs(50, 2, 2)
     matrix, stop = Kernel("rbf").gram(x, Stop()), Stop()
     stop.request()
-    assert dual_path(matrix, 2.0 * labels - 1, np.ones(50), np.ones(1), stop.flag)[2] == 0
+    assert solve_pairs(matrix, np.array([0, 25, 50]), np.ones(50), np.ones(1), stop.flag)[2] == 0
     with pytest.raises(Cancelled):
         SVM_RBF.fit(problem_of(x, labels), np.ones(1), 1.0, stop)

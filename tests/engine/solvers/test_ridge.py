@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from engine.models.declaration import Problem
-from engine.models.ridge import default_alphas
+from engine.models.ridge import OLS, default_alphas
 from engine.solvers.least_squares import least_squares
 from engine.solvers.ridge import ridge_path
 from engine.solvers.stop import Cancelled, Stop
@@ -89,6 +89,14 @@ def test_awkward_data_give_the_shortest_solution(kind, shape):
     errors = ((path.predict(x) - y) ** 2).sum(axis=1)
     for rows in (x, x.copy()):
         np.testing.assert_allclose(path.squared_errors(rows, y), errors, atol=1e-10 * (centred(y) ** 2).sum())
+
+
+@pytest.mark.parametrize("shape", [(50, 6, 3), (6, 50, 3), (6, 50, 30), (50, 6, 300)], ids=str)
+def test_ols_matches_lapack(shape):
+    x, y = regression(*shape)
+    coef, intercept = OLS.fit(Problem(x, y, 0, {}), np.zeros(1), None, Stop()).weights(0)
+    np.testing.assert_allclose(coef.T, np.linalg.lstsq(x, centred(y), rcond=1e-12)[0], atol=1e-11)
+    np.testing.assert_allclose(intercept, y.mean(axis=0))
 
 
 def test_what_is_left_of_a_huge_offset_is_not_taken_for_a_direction():
