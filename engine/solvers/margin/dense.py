@@ -21,7 +21,8 @@ vectorized = njit(
 )
 
 LOWER = ord("U")  # Fortran sees our matrices transposed
-UNTRANSPOSED = ord("N")
+UNTRANSPOSED, TRANSPOSED, LEFT = ord("N"), ord("T"), ord("L")
+PANEL = 256
 
 
 def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
@@ -31,6 +32,7 @@ def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
 
 
 _dsyrk = _routine("blas", "dsyrk", 10)
+_dtrsm = _routine("blas", "dtrsm", 11)
 _dpotrf = _routine("lapack", "dpotrf", 5)
 
 
@@ -53,12 +55,23 @@ def add_outer_products(matrix: np.ndarray, rows: np.ndarray, factor: float) -> N
 
 
 @entry_point
-def cholesky(matrix: np.ndarray, size: int) -> bool:
-    """Factor the leading `size` rows and columns in place, and say whether they are positive definite."""
+def cholesky(matrix: np.ndarray, size: int, stop: np.ndarray) -> bool:
+    """Factor the leading `size` rows and columns in place. False: they are not positive definite, or `stop` rose."""
     status = np.empty(1, np.int32)
-    stride = _ref(np.int32(matrix.shape[1]))
-    _dpotrf(_ref(np.uint8(LOWER)), _ref(np.int32(size)), matrix.ctypes, stride, status.ctypes)
-    return status[0] == 0
+    lower, plain = _ref(np.uint8(LOWER)), _ref(np.uint8(UNTRANSPOSED))
+    left, turned = _ref(np.uint8(LEFT)), _ref(np.uint8(TRANSPOSED))
+    stride, one = _ref(np.int32(matrix.shape[1])), _ref(1.0)
+    for start in range(0, size, PANEL):
+        end = min(start + PANEL, size)
+        width, rest, corner = _ref(np.int32(end - start)), _ref(np.int32(size - end)), matrix[start, start:].ctypes
+        _dpotrf(lower, width, corner, stride, status.ctypes)
+        if status[0] != 0 or stop[0]:
+            return False
+        if end < size:
+            below = matrix[end, start:].ctypes
+            _dtrsm(left, lower, turned, plain, width, rest, one, corner, stride, below, stride)
+            _dsyrk(lower, turned, rest, width, _ref(-1.0), below, stride, one, matrix[end, end:].ctypes, stride)
+    return True
 
 
 @vectorized
@@ -92,6 +105,13 @@ def total(values: np.ndarray) -> float:
     return result
 
 
+@compiled
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    """Slice assignment does the same, but takes seconds to compile."""
+    for j in range(len(source)):
+        target[j] = source[j]
+
+
 @vectorized
 def add_scaled(target: np.ndarray, factor: float, source: np.ndarray) -> None:
     for j in range(len(source)):
@@ -123,8 +143,7 @@ def sum_rows(x: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
     for i in range(len(x)):
         used[count] = i
         count += factors[i] != 0.0
-    for j in range(len(sums)):
-        sums[j] = 0.0
+    sums.fill(0.0)
     quarter = count // 4
     for k in range(quarter):
         a, b, c, d = used[k], used[k + quarter], used[k + 2 * quarter], used[k + 3 * quarter]

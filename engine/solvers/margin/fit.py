@@ -1,7 +1,8 @@
 """Whole paths of linear classifiers: penalty(w) + C Σ weight · loss(sign · (x w + b)), with b unpenalized."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,12 +14,17 @@ from engine.solvers.margin.l1 import l1_path
 from engine.solvers.margin.l2 import workspace
 from engine.solvers.margin.l2_path import l2_path
 from engine.solvers.margin.loss import Loss, best_constant
-from engine.solvers.margin.row_space import coordinates
-from engine.solvers.path import LinearPath
+from engine.solvers.margin.row_space import row_space, useful_kernel
+from engine.solvers.margin.wide_paths import BasisPath, SparsePath
+from engine.solvers.path import LinearPath, Path
 from engine.solvers.stop import Stop
 
 # Newton's method is quick from a nearby optimum, so greater leaps in C are made in several steps.
 LONGEST_LEAP = 10.5
+# This far either side of where a path starts, C no longer matters in floating point, and beyond lies overflow.
+WIDEST_RATIO = 1e60
+
+Solution = tuple[np.ndarray, np.ndarray, np.ndarray]  # of one output: weights (points, features), intercepts, failures
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,14 @@ class Objective:
     penalty: Literal["l2", "l1"]
 
 
+@dataclass(frozen=True)
+class _Task:
+    objective: Objective
+    visited: np.ndarray  # the values of C to solve for
+    asked: np.ndarray  # where the path's points are among them
+    stop: Stop
+
+
 def fit_path(
     objective: Objective,
     x: np.ndarray,
@@ -37,20 +51,28 @@ def fit_path(
     weight: np.ndarray,
     strengths: np.ndarray,
     stop: Stop,
-) -> LinearPath:
+) -> Path:
     """Fit centred `x` (rows, features) to class codes `y`, with a `weight` on each row, at each rising C."""
     start = l2_start(x) if objective.penalty == "l2" else l1_start(x, y, coding, weight)
-    visited, asked = _with_stepping_stones(strengths, start)
-    if coding.outputs > 1 and coding.pairwise:
-        return _fit_pairs(objective, x, y, coding, weight, visited, asked, stop)
-    coef, intercept, converged = _fit_outputs(objective, x, coding.sides.T, y, weight, visited, asked, stop)
-    return LinearPath(coef, intercept, converged, coding)
+    strengths = np.clip(strengths, start / WIDEST_RATIO, start * WIDEST_RATIO)
+    task = _Task(objective, *_with_stepping_stones(strengths, start), stop)
+    solve = _solve_pairs if coding.pairwise and coding.outputs > 1 else _solve_all_rows
+    rows, features = x.shape
+    if features <= rows:
+        return _dense(solve(task, x, None, coding.sides.T, y, weight), len(strengths), features, coding)
+    if objective.penalty == "l1":
+        return _sparse(solve(task, x, None, coding.sides.T, y, weight), features, coding)
+    space = row_space(x, stop)
+    path = _dense(solve(task, space.x, space.kernel, coding.sides.T, y, weight), len(strengths), rows, coding)
+    if path.intercept.size > rows:
+        return BasisPath(path, space.restore(np.eye(rows)))
+    return replace(path, coef=space.restore(path.coef.reshape(-1, rows)).reshape(*path.intercept.shape, features))
 
 
 def _with_stepping_stones(strengths: np.ndarray, start: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the values of C to visit, and where `strengths` are among them. Up to `start`, any C is easy."""
     visited, asked = [], []
-    for strength in strengths:
+    for strength in strengths.tolist():
         leaps = math.ceil(math.log(strength / start, LONGEST_LEAP))
         visited += [start * (strength / start) ** (leap / leaps) for leap in range(1, leaps)]
         asked.append(len(visited))
@@ -59,60 +81,65 @@ def _with_stepping_stones(strengths: np.ndarray, start: float) -> tuple[np.ndarr
     return np.array(visited, dtype=float), np.array(asked)
 
 
-def _fit_outputs(
-    objective: Objective,
-    x: np.ndarray,
-    sides: np.ndarray,
-    y: np.ndarray,
-    weight: np.ndarray,
-    visited: np.ndarray,
-    asked: np.ndarray,
-    stop: Stop,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Fit the two-way problems `sides` (outputs, classes), which all use every row. Return a LinearPath's arrays."""
-    if objective.penalty == "l2":
-        space = coordinates(x, stop)
-        x, work = space.x, workspace(space.x, space.kernel)
-    else:
+def _solve_all_rows(
+    task: _Task, x: np.ndarray, kernel: np.ndarray | None, sides: np.ndarray, y: np.ndarray, weight: np.ndarray
+) -> Iterator[Solution]:
+    """Solve the two-way problems `sides` (outputs, classes), in each of which every row takes part."""
+    objective, flag = task.objective, task.stop.flag
+    if objective.penalty == "l1":
         column_norms = np.sqrt(np.einsum("ij,ij->j", x, x))
-    coef = np.empty((len(asked), len(sides), x.shape[1]))
-    intercept, failed = np.empty(coef.shape[:2]), np.zeros((len(sides), len(visited)), dtype=bool)
-    for output, side in enumerate(sides):
+    else:
+        work = workspace(x, useful_kernel(x, task.stop) if kernel is None else kernel)
+    for side in sides:
         loss = Loss(objective.loss == "logistic", side[y], weight, np.ones(len(y)), 2.0, np.inf)
-        models = np.zeros((len(visited), x.shape[1] + 1))
+        models, failed = np.zeros((len(task.visited), x.shape[1] + 1)), np.zeros(len(task.visited), dtype=bool)
         models[0, -1] = best_constant(loss)
         if objective.penalty == "l1":
-            l1_path(x, column_norms, loss, visited, models, failed[output], stop.flag)
+            l1_path(x, column_norms, loss, task.visited, models, failed, flag)
+        elif objective.loss == "hinge":
+            hinge_path(work, loss, task.visited, models, failed, flag)
         else:
-            solve = hinge_path if objective.loss == "hinge" else l2_path
-            solve(work, loss, visited, models, failed[output], stop.flag)
-        stop.check()
-        coef[:, output], intercept[:, output] = models[asked, :-1], models[asked, -1]
-    if objective.penalty == "l2":
-        coef = space.restore(coef.reshape(-1, x.shape[1])).reshape(*intercept.shape, -1)
-    return coef, intercept, ~failed.any(axis=0)[asked]
+            l2_path(work, loss, task.visited, models, failed, flag)
+        task.stop.check()
+        yield models[task.asked, :-1], models[task.asked, -1], failed[task.asked]
 
 
-def _fit_pairs(
-    objective: Objective,
-    x: np.ndarray,
-    y: np.ndarray,
-    coding: Coding,
-    weight: np.ndarray,
-    visited: np.ndarray,
-    asked: np.ndarray,
-    stop: Stop,
-) -> LinearPath:
-    coef = np.empty((len(asked), coding.outputs, x.shape[1]))
-    intercept, converged = np.empty(coef.shape[:2]), np.ones(len(asked), dtype=bool)
-    for output, side in enumerate(coding.sides.T):
+def _solve_pairs(
+    task: _Task, x: np.ndarray, _kernel: np.ndarray | None, sides: np.ndarray, y: np.ndarray, weight: np.ndarray
+) -> Iterator[Solution]:
+    """Solve each of `sides` on the rows of its two classes."""
+    for side in sides:
         rows = np.flatnonzero(side[y])
         part = x[rows]
         # Taking off a row first leaves a column that is constant in this pair at exactly zero.
         part -= x[rows[0]]
         mean = part.mean(axis=0)
         part -= mean
-        w, b, passed = _fit_outputs(objective, part, side[None], y[rows], weight[rows], visited, asked, stop)
-        coef[:, output], intercept[:, output] = w[:, 0], b[:, 0] - w[:, 0] @ (mean + x[rows[0]])
-        converged &= passed
+        if task.objective.penalty == "l2" and part.shape[1] > len(part):
+            space = row_space(part, task.stop)
+            [(coef, intercept, failed)] = _solve_all_rows(
+                task, space.x, space.kernel, side[None], y[rows], weight[rows]
+            )
+            coef = space.restore(coef)
+        else:
+            [(coef, intercept, failed)] = _solve_all_rows(task, part, None, side[None], y[rows], weight[rows])
+        yield coef, intercept - coef @ (mean + x[rows[0]]), failed
+
+
+def _dense(solutions: Iterator[Solution], points: int, features: int, coding: Coding) -> LinearPath:
+    coef, intercept = np.empty((points, coding.outputs, features)), np.empty((points, coding.outputs))
+    converged = np.ones(points, dtype=bool)
+    for output, solution in enumerate(solutions):
+        coef[:, output], intercept[:, output], failed = solution
+        converged &= ~failed
     return LinearPath(coef, intercept, converged, coding)
+
+
+def _sparse(solutions: Iterator[Solution], features: int, coding: Coding) -> SparsePath:
+    used, coefs, intercepts, failures = [], [], [], []
+    for coef, intercept, failed in solutions:
+        used.append(np.flatnonzero(coef.any(axis=0)))
+        coefs.append(coef[:, used[-1]])
+        intercepts.append(intercept)
+        failures.append(failed)
+    return SparsePath(features, used, coefs, np.stack(intercepts, axis=1), ~np.any(failures, axis=0), coding)

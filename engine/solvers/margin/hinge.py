@@ -9,6 +9,7 @@ import numpy as np
 from engine.solvers.margin.dense import compiled, decide, dot, entry_point
 from engine.solvers.margin.l2 import Workspace, minimise_l2
 from engine.solvers.margin.loss import Loss, record
+from engine.solvers.path import blocks
 
 GAP_TOLERANCE = 1e-7
 MAX_ROUNDS = 80
@@ -93,9 +94,12 @@ def hinge_path(
     first = max(0, np.count_nonzero(strengths <= proportional) - 1)
     _path(work, loss, solved[first:], models[first:], failed[first:], stop)
     models[:first], failed[:first] = models[first], failed[first]
-    _drop_idle_weights(work.x, loss, solved, models)
-    models *= (strengths / solved)[:, None]
-    _centre_intercepts(work.x, loss, models)
+    for points in blocks(len(models), 4 * len(work.x)):
+        if stop[0]:
+            return
+        _drop_idle_weights(work.x, loss, solved[points], models[points])
+        models[points] *= (strengths / solved)[points, None]
+        _centre_intercepts(work.x, loss, models[points])
 
 
 def _drop_idle_weights(x: np.ndarray, loss: Loss, strengths: np.ndarray, models: np.ndarray) -> None:

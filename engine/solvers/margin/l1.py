@@ -86,14 +86,14 @@ def _minimise(
         for j in range(features + 1):
             direction[j] = target[j] - model[j]
             descent -= gradient[j] * direction[j] + (lasso * (abs(target[j]) - abs(model[j])) if j < features else 0.0)
-        if not descent >= -allowed:  # rounding has made the Hessian indefinite
+        if not (solved and descent >= -allowed):  # rounding has made the Hessian indefinite
             forget(hessian)
             damping *= 10.0
             continue
         decide(x, direction, change)
 
         # Rounding hides the KKT conditions at a weak penalty. A tiny step within one piece of the loss is as good.
-        done = solved and descent <= allowed and keeps_its_shape(loss, decisions, change)
+        done = descent <= allowed and keeps_its_shape(loss, decisions, change)
         step = 1.0 if done else line_search(loss, decisions, change, slope, max(descent, allowed), 0.0, 1.0)
         if step < 0.5:  # the rows that were dropped may matter after all
             negligible *= 0.01

@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.solvers.margin.dense import add_scaled, cholesky, cholesky_solve, compiled, decide, dot, sum_rows, total
+from engine.solvers.margin.dense import (
+    add_scaled,
+    cholesky,
+    cholesky_solve,
+    compiled,
+    copy,
+    decide,
+    dot,
+    sum_rows,
+    total,
+)
 from engine.solvers.margin.hessian import Hessian, count_rows, empty_hessian, flatten, forget, update_hessian
 from engine.solvers.margin.loss import MAX_STEPS, Loss, allowance, differentiate, keeps_its_shape, line_search
 
@@ -46,10 +56,10 @@ def workspace(x: np.ndarray, kernel: np.ndarray) -> Workspace:
 
 
 @compiled
-def _factor_rows(work: Workspace, curvature: np.ndarray, ridge: float) -> bool:
+def _factor_rows(work: Workspace, curvature: np.ndarray, ridge: float, stop: np.ndarray) -> bool:
     """Factor kernel + ridge / curvature over the curved rows, which is cheaper when they are few."""
     kernel, factor, chosen = work.kernel, work.factor, work.factor_rows
-    size = 0
+    size = np.int64(0)  # a plain 0 would compile its callees twice
     for i in range(len(curvature)):
         stiffness = curvature[i] * kernel[i, i] / ridge
         if stiffness > ROW_FORM_STIFFNESS:
@@ -62,7 +72,7 @@ def _factor_rows(work: Workspace, curvature: np.ndarray, ridge: float) -> bool:
             factor[i, j] = kernel[chosen[i], chosen[j]]
         factor[i, i] += ridge / curvature[chosen[i]]
         work.unit_solution[i] = 1.0
-    if not cholesky(factor, size):
+    if not cholesky(factor, size, stop):
         return False
     cholesky_solve(factor, work.unit_solution[:size])
     work.factor_size[0] = size
@@ -83,7 +93,7 @@ def _factor_features(work: Workspace, curvature: np.ndarray, ridge: float, stop:
             factor[i, i] += damping * abs(matrix[i, i]) + (ridge if i < last else 0.0)
         if factor[last, last] <= 0.0:  # no curved row: any length will do, as the line search sets it
             factor[last, last] = ridge / (work.row_square + 1e-100)
-        if cholesky(factor, last + 1):
+        if cholesky(factor, last + 1, stop) or stop[0]:
             break
         if damping <= 1e-15:
             forget(work.hessian)
@@ -95,8 +105,7 @@ def _factor_features(work: Workspace, curvature: np.ndarray, ridge: float, stop:
 @compiled
 def _solve(work: Workspace, gradient: np.ndarray, solution: np.ndarray) -> None:
     """Apply the inverse of the factored Hessian."""
-    for j in range(len(gradient)):
-        solution[j] = gradient[j]
+    copy(gradient, solution)
     size, x, ridge = work.factor_size[0], work.x, work.factor_ridge[0]
     if size < 0:
         cholesky_solve(work.factor, solution)
@@ -154,7 +163,7 @@ def minimise_l2(
         spent += BLAS_ADVANTAGE * 4 * features * (rows + features)
         fresh = spent >= price or work.factor_ridge[0] == 0.0
         if fresh:
-            if not (by_rows and _factor_rows(work, curvature, ridge)):
+            if not (by_rows and _factor_rows(work, curvature, ridge, stop)):
                 _factor_features(work, curvature, ridge, stop)
             work.factor_ridge[0] = ridge
             spent = 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.solvers.margin.dense import add_scaled, compiled, decide, dot, entry_point
+from engine.solvers.margin.dense import add_scaled, compiled, copy, decide, dot, entry_point, sum_rows
 from engine.solvers.margin.hessian import forget
 from engine.solvers.margin.l2 import Workspace, minimise_l2, workspace
 from engine.solvers.margin.loss import Loss, record
@@ -35,54 +35,50 @@ def _path(
     stop: np.ndarray,
 ) -> None:
     rows, depth = span.x.shape
-    model, decisions = models[0].copy(), np.empty(rows)
-    past, past_decisions = np.zeros((depth, len(model))), np.zeros((depth, rows))
+    model, decisions, small = np.empty(models.shape[1]), np.empty(rows), np.empty(depth + 1)
+    past, past_decisions = np.zeros((depth, len(model) - 1)), np.zeros((depth, rows))
+    copy(models[0], model)
     for point in range(len(strengths)):
         ridge = 1.0 / strengths[point]
         if depth > 0 and point > 1:
-            _forecast(span, loss, ridge, past, past_decisions, model, stop)
+            basis = _project(past, past_decisions, model, span.x, small)
+            decide(span.x, small, decisions)
+            forget(span.hessian)
+            if minimise_l2(span, loss, ridge, small, decisions, 0.0, stop):
+                sum_rows(basis, small[:-1], model)
+                model[-1] = small[-1]
         decide(work.x, model, decisions)
         failed[point] = not minimise_l2(work, loss, ridge, model, decisions, 0.0, stop)
         if stop[0] or (record(loss, model, decisions, models, point) and not failed[point]):
             return
         if depth > 0:
-            for j in range(len(model) - 1):
-                past[point % depth, j] = model[j]
+            copy(model[:-1], past[point % depth])
             for i in range(rows):
                 past_decisions[point % depth, i] = decisions[i] - model[-1]
 
 
 @compiled
-def _forecast(
-    span: Workspace,
-    loss: Loss,
-    ridge: float,
-    past: np.ndarray,
-    past_decisions: np.ndarray,
-    model: np.ndarray,
-    stop: np.ndarray,
-) -> None:
-    """Move `model` to the optimum within the span of the `past` weights, whose x w are `past_decisions`."""
-    rows, depth = span.x.shape
-    basis, values = past.copy(), past_decisions.copy()
-    small, decisions = np.empty(depth + 1), np.empty(rows)
-    for k in range(depth):
+def _project(
+    past: np.ndarray, past_decisions: np.ndarray, model: np.ndarray, x: np.ndarray, small: np.ndarray
+) -> np.ndarray:
+    """Return an orthonormal basis of the `past` weights, whose x w are `past_decisions`.
+
+    The rows and `model` are written in that basis into `x` and `small`.
+    """
+    basis, values = np.empty(past.shape), np.empty(past_decisions.shape)
+    for k in range(len(past)):
+        copy(past[k], basis[k])
+        copy(past_decisions[k], values[k])
         for earlier in range(k):
             overlap = dot(basis[earlier], basis[k])
             add_scaled(basis[k], -overlap, basis[earlier])
             add_scaled(values[k], -overlap, values[earlier])
         new = dot(basis[k], basis[k])
         scale = 1.0 / np.sqrt(new) if new > NEW_SHARE**2 * dot(past[k], past[k]) else 0.0
-        for j in range(len(model)):
+        for j in range(basis.shape[1]):
             basis[k, j] *= scale
-        for i in range(rows):
-            span.x[i, k] = values[k, i] = values[k, i] * scale
+        for i in range(len(x)):
+            x[i, k] = values[k, i] = values[k, i] * scale
         small[k] = dot(basis[k], model)
     small[-1] = model[-1]
-    decide(span.x, small, decisions)
-    forget(span.hessian)
-    if minimise_l2(span, loss, ridge, small, decisions, 0.0, stop):
-        model.fill(0.0)
-        for k in range(depth):
-            add_scaled(model, small[k], basis[k])
-        model[-1] = small[-1]
+    return basis

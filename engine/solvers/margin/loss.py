@@ -112,7 +112,7 @@ def line_search(
     penalty_curvature: float,
     longest: float,
 ) -> float:
-    """Return the step in (0, longest] along `change` that minimises the objective.
+    """Return the step from 0 to `longest` along `change` that minimises the objective.
 
     At step 0 the rows have the derivatives `slope` and the objective falls at the rate `descent`.
     The penalty is a parabola along the line.
@@ -130,7 +130,7 @@ def line_search(
             second += curvature[i] * change[i] * change[i]
         first = rise - descent
         if abs(first) <= LINE_TOLERANCE * descent or (first < 0.0 and step == longest):
-            break
+            return step
         if first < 0.0:
             low = step
         else:
@@ -138,4 +138,4 @@ def line_search(
         step = min(step - first / second, longest, 100.0 * step)
         if not low < step < high:
             step = 0.5 * (low + high)
-    return step
+    return low
