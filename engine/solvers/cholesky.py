@@ -58,6 +58,34 @@ def solve_upper(upper: np.ndarray, size: int, values: np.ndarray, out: np.ndarra
 
 
 @compiled
+def factorize(upper: np.ndarray, size: int, jitter: float, stop_flag: np.ndarray) -> None:
+    """Make R from a matrix in the lower triangle of `upper`, with its diagonal larger by the share `jitter`."""
+    sums, last = np.empty((2, 4)), size - 1
+    for i in range(0, size, 4):  # tiles of four rows by two columns reuse what they load
+        if stop_flag[0]:
+            return
+        b, c, d = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        for j in range(0, d + 1, 2):
+            right = min(j + 1, last)
+            a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = 0.0
+            for k in range(j):
+                u, v = upper[j, k], upper[right, k]
+                a0, b0, c0, d0 = a0 + u * upper[i, k], b0 + u * upper[b, k], c0 + u * upper[c, k], d0 + u * upper[d, k]
+                a1, b1, c1, d1 = a1 + v * upper[i, k], b1 + v * upper[b, k], c1 + v * upper[c, k], d1 + v * upper[d, k]
+            sums[0, 0], sums[0, 1], sums[0, 2], sums[0, 3] = a0, b0, c0, d0
+            sums[1, 0], sums[1, 1], sums[1, 2], sums[1, 3] = a1, b1, c1, d1
+            for column in range(j, right + 1):
+                for row in range(max(i, column), d + 1):
+                    value = upper[row, column] - sums[column - j, row - i]
+                    if column > j:
+                        value -= upper[row, j] * upper[column, j]
+                    if row == column:
+                        upper[row, row] = math.sqrt(abs(value) + jitter * upper[row, row])
+                    else:
+                        upper[row, column] = upper[column, row] = value / upper[column, column]
+
+
+@compiled
 def append(upper: np.ndarray, size: int, column: np.ndarray, diagonal: float, jitter: float) -> None:
     """Write column `size` of R for a new variable, and overwrite its matrix `column` with R⁻ᵀ column.
 

@@ -16,6 +16,7 @@ JITTER = 2e-14
 # The error of a computed gradient, relative to the size of the terms in its sum.
 ROUNDING = 1e-15
 MAX_SWEEPS = 30
+MAX_ADMITTED = 200  # between two looks at the stop flag
 MAX_IDLE_ROUNDS = 60
 
 
@@ -112,21 +113,11 @@ def _factorize(
     gram: np.ndarray, shift: float, upper: np.ndarray, members: np.ndarray, size: int, stop_flag: np.ndarray
 ) -> None:
     """Fill `upper` with the Cholesky factor of G + shift·I on `members[:size]`."""
-    column = np.empty(size)
-    for position in range(size):
-        if stop_flag[0]:
-            return
-        _append(gram, shift, upper, members, position, column)
-
-
-@compiled
-def _append(
-    gram: np.ndarray, shift: float, upper: np.ndarray, members: np.ndarray, position: int, column: np.ndarray
-) -> None:
-    j = members[position]
-    for i in range(position):
-        column[i] = gram[j, members[i]]
-    cholesky.append(upper, position, column, gram[j, j] + shift, JITTER * gram[j, j])
+    for i in range(size):
+        for k in range(i + 1):
+            upper[i, k] = gram[members[i], members[k]]
+        upper[i, i] += shift
+    cholesky.factorize(upper, size, JITTER, stop_flag)
 
 
 @compiled
@@ -211,12 +202,14 @@ def _admit(
 ) -> int:
     """Add the zero weights of greatest `excess` to the members, and extend `solved`, R⁻ᵀ times their gradient."""
     column, refused = np.empty(len(slope)), 0
-    for _ in range(min(waiting, 8 + size // 2)):
+    for _ in range(min(waiting, 8 + size // 2, MAX_ADMITTED)):
         j = np.argmax(excess)
         excess[j] = 0.0
         signs[j] = math.copysign(1.0, slope[j])
         members[size] = j
-        _append(gram, shift, upper, members, size, column)
+        for i in range(size):
+            column[i] = gram[j, members[i]]
+        cholesky.append(upper, size, column, gram[j, j] + shift, JITTER * gram[j, j])
         pull = slope[j] - l1 * signs[j]
         for i in range(size):
             pull -= column[i] * solved[i]

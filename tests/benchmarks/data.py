@@ -1,5 +1,6 @@
 """The benchmark's arrays: simulated here, or read from the folder of real files where it is present."""
 
+import warnings
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -102,6 +103,11 @@ def _khan() -> Arrays:
     return x, y[:, 0]
 
 
+def _tecator() -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore"):  # it reads a tibble as a plain table, and says so
+        return read_rda(REAL / "real/tecator/meats.RData")["meats"]
+
+
 def _semedo() -> Arrays:
     file = loadmat(REAL / "real/semedo_v1_v2/sample_data.mat")
     return file["X"], file["Y_V2"]
@@ -115,6 +121,6 @@ REAL_FILES: dict[str, Callable[[], Arrays]] = {
     "khan": _khan,
     "semedo": _semedo,
     "gasoline": lambda: _regress(pd.read_csv(REAL / "derived/gasoline.csv"), "octane"),
-    "tecator": lambda: _regress(read_rda(REAL / "real/tecator/meats.RData")["meats"], "water", "fat", "protein"),
+    "tecator": lambda: _regress(_tecator(), "water", "fat", "protein"),
     "hitters": lambda: _regress(pd.read_csv(REAL / "real/hitters/Hitters.csv").dropna(), "Salary"),
 }

@@ -132,13 +132,13 @@ def test_constant_features_or_targets_give_the_mean(shape):
 
 
 @pytest.mark.parametrize(("shape", "targets"), [("tall", 40), ("very wide", 3)])
-def test_targets_past_the_memory_budget_are_rebuilt_alike(shape, targets, monkeypatch):
+def test_any_part_of_a_path_reads_alike_whatever_the_memory_budget(shape, targets, monkeypatch):
     x, y = problem(shape, targets=targets)
     new_x, new_y = problem(shape, targets=targets, seed=1)
     alphas = np.geomspace(3, 0.01, 12)
     whole = elastic_net_path(x, y, alphas, 0.7, Stop())
     expected = np.array([new_x @ weights.T + intercepts for weights, intercepts in map(whole.weights, range(12))])
-    monkeypatch.setattr(paths, "KEPT_BYTES", 1 - (x.nbytes + y.nbytes) / 3)
+    monkeypatch.setattr(paths, "kept_bytes", lambda *_: 1)
     monkeypatch.setattr("engine.solvers.path.BLOCK_VALUES", 5000)
     for path in (whole, elastic_net_path(x, y, alphas, 0.7, Stop())):
         np.testing.assert_allclose(path.predict(new_x), expected, atol=1e-5)
@@ -170,6 +170,10 @@ def test_the_curve_is_that_of_a_scikit_learn_pipeline(model, l1_ratio):
     )
     np.testing.assert_allclose(curve.train, train.T, atol=1e-6)
     np.testing.assert_allclose(curve.validation, validation.T, atol=1e-6)
+
+
+def test_the_two_strengths_are_those_of_the_objective():
+    assert ELASTIC_NET.restate({"alpha": 2.0, "l1_ratio": 0.25}) == "Penalty: 0.5 ‖w‖₁ + 0.75 ‖w‖²"
 
 
 def test_hitters_gives_the_published_weights(shared_data):
