@@ -12,6 +12,8 @@ from engine.solvers.stop import Stop
 Kind = Literal["numeric", "boolean", "text", "date", "other"]
 Progress = Callable[[float], None]  # is told the share that is done
 
+_SUMMARY_CELLS = 50_000
+
 
 @dataclass(eq=False)
 class Variable:
@@ -87,6 +89,9 @@ class Variable:
         if self.value_labels:
             codes = np.unique(values[~np.isnan(values)]).tolist()
             return _first_few([self.value_labels.get(code, f"{code:g}") for code in codes])
+        seen = dict.fromkeys(values.flat[:_SUMMARY_CELLS].tolist())
+        if values.size > _SUMMARY_CELLS and len(seen) > _SUMMARY_CELLS // 10:  # counting them all would take long
+            return f"over {_SUMMARY_CELLS // 10:,} values"
         return _first_few([label for label in dict.fromkeys(values.ravel().tolist()) if label is not None])
 
 

@@ -16,8 +16,11 @@ from engine.errors import Refusal
 def read_arff(path: Path, options: ImportOptions) -> Source:
     from scipy.io.arff import loadarff
 
+    data = read_utf8(path)
+    if b"\n{" in data or b"\n@end" in data:
+        raise Refusal("ARFF with sparse rows or relational attributes is not read. Save it as CSV.")
     try:
-        records, about = loadarff(io.TextIOWrapper(io.BytesIO(read_utf8(path)), encoding="utf-8-sig"))
+        records, about = loadarff(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig"))
     except (NotImplementedError, UnicodeEncodeError) as error:
         raise Refusal(
             "ARFF with string attributes, or with labels outside ASCII, is not read. Save it as CSV."
@@ -33,8 +36,15 @@ def read_arff(path: Path, options: ImportOptions) -> Source:
     return source_of(path.name, variables)
 
 
+class _Lines(io.BytesIO):
+    """The library's loop holds the GIL, but other threads get a turn whenever it calls this."""
+
+    def __next__(self) -> bytes:
+        return super().__next__()
+
+
 def read_svmlight(path: Path, options: ImportOptions) -> Source:
     from sklearn.datasets import load_svmlight_file
 
-    features, labels = load_svmlight_file(io.BytesIO(read_utf8(path)))
-    return source_of(path.name, [StoredArrays("an svmlight file").sparse("X", features), from_array("y", labels)])
+    features, labels = load_svmlight_file(_Lines(read_utf8(path)))
+    return source_of(path.name, [StoredArrays(path).sparse("X", features), from_array("y", labels)])

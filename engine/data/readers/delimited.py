@@ -39,7 +39,7 @@ def read_bytes(data: bytes, name: str, options: ImportOptions) -> Source:
 
 def preview(path: Path, options: ImportOptions, rows: int) -> list[list[str]]:
     data = read_utf8(path)
-    separator = _separator(_first_lines(data), options) or _ONE_COLUMN
+    separator = _separator(_sample_lines(data), options) or _ONE_COLUMN
     lines = (" ".join(line.split()) if separator == " " else line for line in _lines(data))
     return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), rows))
 
@@ -48,7 +48,7 @@ def _lines(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
 
 
-def _first_lines(data: bytes) -> list[str]:
+def _sample_lines(data: bytes) -> list[str]:
     lines: list[str] = []
     size = 0
     for line in _lines(data):
@@ -59,6 +59,8 @@ def _first_lines(data: bytes) -> list[str]:
             break
     if not lines:
         raise Refusal("It is empty.")
+    if len(lines) == _SAMPLE_LINES:  # an instrument's preamble may have filled the sample
+        lines += filter(str.strip, data[-_SAMPLE_BYTES:].decode(errors="ignore").splitlines()[1:][-_SAMPLE_LINES:])
     return lines
 
 
@@ -71,12 +73,12 @@ def _separator(lines: list[str], options: ImportOptions) -> str | None:
 
 
 def _split(data: bytes, options: ImportOptions) -> tuple[Grid, str | None]:
-    lines = _first_lines(data)
+    lines = _sample_lines(data)
     separator = _separator(lines, options)
     mark = separator or _ONE_COLUMN
     if mark == " ":
         data = b"".join(b" ".join(line.split()) + b"\n" for line in data.splitlines())
-        lines = _first_lines(data)
+        lines = _sample_lines(data)
     elif any(f'{mark} "' in line for line in lines) and not any(f'{mark}"' in line for line in lines):
         data = re.sub(re.escape(mark.encode()) + b' +"', f'{mark}"'.encode(), data)
     width = 1 + int(np.median([re.sub(r'"[^"]*"', "", line).count(mark) for line in lines]))

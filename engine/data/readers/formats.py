@@ -1,9 +1,14 @@
 """Telling a file's format from its first bytes, since its name may mislead."""
 
+import bz2
+import gzip
+import lzma
 import re
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from engine.errors import Refusal
 
@@ -31,6 +36,7 @@ ARFF = Format("an ARFF file", (".arff",), "arff_svmlight", "read_arff")
 SVMLIGHT = Format("an svmlight file", (".svmlight", ".libsvm", ".svm"), "arff_svmlight", "read_svmlight")
 FORMATS = (TEXT, WORKBOOK, MATLAB, HDF5, NETCDF, NPY, NPZ, PARQUET, SPSS, STATA, R_DATA, ARFF, SVMLIGHT)
 
+_R_SIGNATURE = rb"RD[XAB][23]\n|X\n\0\0\0"
 _SIGNATURES = {
     rb"\x93NUMPY": NPY,
     rb"MATLAB \d\.\d MAT-file": MATLAB,
@@ -39,7 +45,7 @@ _SIGNATURES = {
     rb"PAR1[\x00-\x1f]": PARQUET,
     rb"\$FL[23]@": SPSS,
     rb"<stata_dta>": STATA,
-    rb"RD[XAB][23]\n|X\n\0\0\0": R_DATA,
+    _R_SIGNATURE: R_DATA,
     rb"\xd0\xcf\x11\xe0": WORKBOOK,
     rb"(\xef\xbb\xbf)?(\s|%[^\n]*\n)*(?i:@relation)\s": ARFF,
     rb"(#[^\n]*\n)*[-+\d.e]+( qid:\d+)?([ \t]+\d+:[-+\d.eE]+){2}": SVMLIGHT,
@@ -58,10 +64,10 @@ _NOT_TABLES = {
     rb"ARROW1": "It is an Arrow or Feather file. Save it as Parquet or CSV.",
     rb"\x0e\x03\x13\x01": "It is an HDF4 file. Convert it to HDF5.",
     rb"version https://git-lfs": "It is a Git LFS pointer, not the data. Fetch the file with “git lfs pull”.",
-    rb"(\xef\xbb\xbf)?\s*<(?i:!doctype|html|\?xml|table)": "It is a web page or XML, not a table. Save it as CSV or xlsx.",
+    rb"(\xef\xbb\xbf)?\s*<(?i:!doctype|html|\?xml|table)": "It is a web page or XML. Save the table as CSV or xlsx.",
     rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\[': "It is JSON, not a table. Save the table as CSV.",
 }
-_COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ\0")
+_UNPACKERS: dict[bytes, Callable] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 _ARCHIVE = "It is a compressed archive. Unpack it and open the data file inside."
 
 
@@ -88,9 +94,10 @@ def identify(path: Path) -> Format:
     for signature, reason in _NOT_TABLES.items():
         if re.match(signature, start, re.DOTALL):
             raise Refusal(reason)
-    if start.startswith(_COMPRESSED):
-        if named is not R_DATA:
-            raise Refusal(_ARCHIVE)
+    if start[:3] in _UNPACKERS:
+        with open_unpacked(path) as stream:
+            if named is not R_DATA and not re.match(_R_SIGNATURE, stream.read(8)):
+                raise Refusal(_ARCHIVE)
         return R_DATA
     if named in (ARFF, SVMLIGHT):
         return named
@@ -101,6 +108,12 @@ def identify(path: Path) -> Format:
     if named is TEXT:
         raise Refusal("It is neither text nor a data format that Shrinklab reads. Save the table as CSV or xlsx.")
     raise Refusal(f"It is named like {named.title}, but is not one. It may be damaged or wrongly named.")
+
+
+def open_unpacked(path: Path) -> IO[bytes]:
+    with path.open("rb") as stream:
+        opener = _UNPACKERS.get(stream.read(3), open)
+    return opener(path, "rb")
 
 
 def _zipped_format(path: Path) -> Format:

@@ -43,7 +43,7 @@ class Hdf5File:
 
 def read(path: Path, options: ImportOptions) -> Source:
     stored = Hdf5File(path)
-    arrays = StoredArrays("an HDF5 file")
+    arrays = StoredArrays(path)
     with stored.listing() as file:
         notes = _nwb_notes(file)
         is_netcdf = "_NCProperties" in file.attrs or path.suffix.lower() in (".nc", ".nc4")

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.data.source import Variable
 
+_STEP = 50_000  # labels handled in one go, during which the GIL is held
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff\0"))
 # NFKC would do this too, but would also turn 10² into 102.
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
@@ -24,9 +25,13 @@ def tidy(label: str | bytes) -> str:
 
 def tidy_all(labels: np.ndarray) -> np.ndarray:
     """An object array of tidy labels, with None for a blank or for anything that is not text."""
-    cells = labels.ravel().tolist()
-    tidied = {cell: tidy(cell) or None for cell in set(cells) if isinstance(cell, str | bytes)}
-    return np.array([tidied.get(cell) for cell in cells], dtype=object).reshape(labels.shape)
+    flat = labels.ravel()
+    result = np.empty(flat.size, dtype=object)
+    for start in range(0, flat.size, _STEP):
+        cells = flat[start : start + _STEP].tolist()
+        tidied = {cell: tidy(cell) or None for cell in set(cells) if isinstance(cell, str | bytes)}
+        result[start : start + _STEP] = [tidied.get(cell) for cell in cells]
+    return result.reshape(labels.shape)
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -51,8 +56,12 @@ def case_notes(variables: Iterable[Variable]) -> Iterator[str]:
     for variable in variables:
         if variable.kind != "text" or not variable.at_hand:
             continue
+        labels: dict[str, None] = {}
+        for start in range(0, variable.values.size, _STEP):
+            if len(labels) < _STEP:  # so many are identifiers, not classes
+                labels |= dict.fromkeys(variable.values.flat[start : start + _STEP].tolist())
         spellings: dict[str, str] = {}
-        for label in filter(None, dict.fromkeys(variable.values.ravel().tolist())):
+        for label in filter(None, labels):
             first = spellings.setdefault(label.casefold(), label)
             if first != label:
                 yield f"In “{variable.name}”, “{first}” and “{label}” differ only in case. They are kept apart."

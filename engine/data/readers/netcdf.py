@@ -24,7 +24,7 @@ def read(path: Path, options: ImportOptions) -> Source:
         start = stream.read(4)
     if start == b"CDF\x05":
         raise Refusal("It is in NetCDF's CDF-5 format. Save it as NetCDF-4.")
-    arrays = StoredArrays("a NetCDF file")
+    arrays = StoredArrays(path)
     variables: list[Variable] = []
     with ExitStack() as stack:
         groups = (

@@ -3,7 +3,7 @@
 import math
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -20,12 +20,12 @@ _Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 def read_npy(path: Path, options: ImportOptions) -> Source:
-    arrays = StoredArrays("a NumPy file")
+    arrays = StoredArrays(path)
     return source_of(path.name, _variables(path.stem, lambda: path.open("rb"), path.stat().st_size, arrays))
 
 
 def read_npz(path: Path, options: ImportOptions) -> Source:
-    arrays = StoredArrays("a NumPy file")
+    arrays = StoredArrays(path)
     variables = []
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
@@ -35,9 +35,10 @@ def read_npz(path: Path, options: ImportOptions) -> Source:
 
         @contextmanager
         def open_member(name: str) -> Iterator[IO[bytes]]:
-            # A deferred array is read after this archive has been closed.
-            with archive.open(name) if archive.fp else zipfile.ZipFile(path) as opened:
-                yield opened.open(name) if isinstance(opened, zipfile.ZipFile) else opened
+            with ExitStack() as stack:
+                # A deferred array is read after this archive has been closed.
+                current = archive if archive.fp else stack.enter_context(zipfile.ZipFile(path))
+                yield stack.enter_context(current.open(name))
 
         for member in members:
             name = member.filename.removesuffix(".npy")
@@ -49,7 +50,7 @@ def _read_sparse(path: Path, n_bytes: int) -> Source:
     from scipy.sparse import load_npz
 
     limits.check_size(n_bytes, limits.WHOLE_FILE_BYTES, "a sparse matrix")
-    return source_of(path.name, [StoredArrays("a sparse matrix").sparse(path.stem, load_npz(path))])
+    return source_of(path.name, [StoredArrays(path).sparse(path.stem, load_npz(path))])
 
 
 def _variables(name: str, opener: _Opener, n_bytes: int, arrays: StoredArrays) -> list[Variable]:

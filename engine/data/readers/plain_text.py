@@ -13,4 +13,4 @@ def read_utf8(path: Path) -> bytes:
     match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         raise Refusal("It is not text in UTF-8, UTF-16 or Windows-1252. If it is a table, save it as CSV in UTF-8.")
-    return match.raw if match.encoding == "utf_8" else str(match).encode()
+    return bytes(match.raw) if match.encoding == "utf_8" else str(match).encode()

@@ -1,8 +1,5 @@
 """R's RData and rds files. Only their data is looked at: functions and environments are never unpacked."""
 
-import bz2
-import gzip
-import lzma
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +10,11 @@ from rdata.parser import RObject, RObjectType, parse_data
 
 from engine.data.import_options import ImportOptions
 from engine.data.readers import limits
+from engine.data.readers.formats import open_unpacked
 from engine.data.readers.labels import tidy, tidy_all
 from engine.data.readers.variables import StoredArrays, from_array, ready, source_of, unusable
 from engine.data.source import Source, Variable
 
-_OPENERS = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.CPLX, RObjectType.STR)
 _SECONDS = {"Date": 86_400, "POSIXct": 1}
 _MOST_UNNAMED_ITEMS = 500
@@ -27,7 +24,7 @@ def read(path: Path, options: ImportOptions) -> Source:
     data = _unpacked(path)
     is_workspace = data.startswith(b"RD")
     parsed = parse_data(data, extension=".rda" if is_workspace else ".rds")  # type: ignore[arg-type]
-    reader = _Reader(parsed.extra.encoding or "utf-8")
+    reader = _Reader(parsed.extra.encoding or "utf-8", StoredArrays(path))
     objects = reader.pairs(parsed.object) if is_workspace else {path.stem: parsed.object}
     objects.pop(".Random.seed", None)
     frames = [name for name, item in objects.items() if "data.frame" in reader.classes(item)]
@@ -44,10 +41,8 @@ def read(path: Path, options: ImportOptions) -> Source:
 def _unpacked(path: Path) -> bytearray:
     """Unpacked here, so that an oversized file is stopped early."""
     limits.check_file_size(path, limits.WHOLE_FILE_BYTES, "an R data file")
-    with path.open("rb") as stream:
-        opener = _OPENERS.get(stream.read(2), open)
     data = bytearray()
-    with opener(path, "rb") as stream:  # type: ignore[operator]
+    with open_unpacked(path) as stream:
         while slab := stream.read(limits.SLAB_BYTES):
             data += slab
             limits.check_size(len(data), limits.WHOLE_FILE_BYTES, "an unpacked R data file")
@@ -55,7 +50,8 @@ def _unpacked(path: Path) -> bytearray:
 
 
 class _Reader:
-    def __init__(self, encoding: str) -> None:
+    def __init__(self, encoding: str, arrays: StoredArrays) -> None:
+        self._arrays = arrays
         self._encoding = encoding
 
     def variables(self, name: str, item: RObject) -> Iterator[Variable]:
@@ -113,7 +109,7 @@ class _Reader:
         if "integer64" in classes:  # 64-bit integers, kept in the bytes of doubles
             values = np.ma.masked_equal(values.view(np.int64), np.iinfo(np.int64).min)
         if np.ma.is_masked(values):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         shape = tuple(attributes["dim"].value.tolist()) if "dim" in attributes else (-1,)
         values = np.asarray(values).reshape(shape, order="F")
         axis_labels = self._axis_labels(attributes.get("dimnames"))
@@ -140,6 +136,4 @@ class _Reader:
         if "uplo" in slots:
             return unusable(name, (), "is a symmetric or triangular sparse matrix; save it using as.matrix")
         matrix = csc_array((slots["x"].value, slots["i"].value, slots["p"].value), shape=tuple(slots["Dim"].value))
-        return replace(
-            StoredArrays("an R data file").sparse(name, matrix), axis_labels=self._axis_labels(slots.get("Dimnames"))
-        )
+        return replace(self._arrays.sparse(name, matrix), axis_labels=self._axis_labels(slots.get("Dimnames")))

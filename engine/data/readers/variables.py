@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,9 @@ def from_records(name: str, records: np.ndarray) -> list[Variable]:
 class StoredArrays:
     """The arrays of one file: small ones are read now, and the others when they are used."""
 
-    def __init__(self, family: str) -> None:
-        self._family = family
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._opened = self._stamp()
         self._room = limits.EAGER_FILE_BYTES
 
     def variable(
@@ -91,22 +93,25 @@ class StoredArrays:
             return from_array(name, read(lambda share: None), **details)
 
         def load(progress: Progress = lambda share: None) -> np.ndarray:
-            with refusing(f"“{name}”", self._family):
+            with refusing(f"“{name}”", "an array"):
                 if n_bytes > limits.ARRAY_BYTES:
                     raise Refusal(
                         f"It is too large: {limits.size_text(n_bytes)}, where the limit for one array is "
                         f"{limits.size_text(limits.ARRAY_BYTES)}. Save the part that you need."
                     )
-                values = read(progress)
-                if values.shape != shape:
+                if self._stamp() != self._opened:  # its arrays would no longer belong together
                     raise Refusal("The file has changed since it was opened. Open it again.")
-                return _in_standard_form(values)
+                return _in_standard_form(read(progress))
 
         return Variable(name, shape, _KINDS[dtype.kind], load, deferred=True, load_in_steps=load, **details)
 
     def sparse(self, name: str, matrix: Any) -> Variable:
         """A SciPy sparse matrix, which is filled out with its zeros."""
         return self.variable(name, matrix.shape, matrix.dtype, lambda progress: filled_out(matrix))
+
+    def _stamp(self) -> tuple[int, int]:
+        status = self._path.stat()
+        return status.st_size, status.st_mtime_ns
 
 
 def filled_out(sparse: Any) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Spreadsheets: xlsx, xlsb, xls and ods."""
 
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -9,7 +10,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from engine.data.import_options import ImportOptions
 from engine.data.readers import limits
@@ -64,10 +72,10 @@ def _open_sheet(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[st
         if wanted is not None:
             if wanted not in names:
                 raise Refusal(f"It has no sheet “{wanted}”. Its sheets are: {', '.join(names)}.")
-            return book.get_sheet_by_name(wanted), names
+            return _load(book, wanted), names
         filled = []
         for entry in sorted(sheets, key=lambda entry: entry.visible != SheetVisibleEnum.Visible):
-            sheet = book.get_sheet_by_name(entry.name)
+            sheet = _load(book, entry.name)
             if sheet.height > 1 and _looks_like_data(sheet):
                 return sheet, names
             if sheet.height:
@@ -77,6 +85,13 @@ def _open_sheet(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[st
     return max(filled, key=lambda sheet: sheet.height * sheet.width), names
 
 
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _looks_like_data(sheet: CalamineSheet) -> bool:
     numbers = (cell for row in sheet.to_python(nrows=min(30, 2 + 10_000 // sheet.width)) for cell in row)
     return (sheet.width > 2 and sheet.height > 3) or sum(type(cell) in (int, float) for cell in numbers) > 2
@@ -84,10 +99,28 @@ def _looks_like_data(sheet: CalamineSheet) -> bool:
 
 def _rows(sheet: CalamineSheet) -> Iterator[list]:
     """From row 1 and column A. Row by row, since one call for all would hold the GIL."""
-    if sheet.start is not None:
-        margin = [""] * sheet.start[1]
-        for row in sheet.iter_rows(preserve_errors=True):
-            yield margin + row
+    if sheet.start is None:
+        return
+    merged_upward = defaultdict(list)  # a label that is merged over several rows belongs to each of them
+    for (top, left), (bottom, right) in _merged_ranges(sheet):
+        if left == right and sheet.start[1] <= left < sheet.start[1] + sheet.width:
+            for number in range(top + 1, min(bottom + 1, sheet.start[0] + sheet.height)):
+                merged_upward[number].append(left)
+    above: list = []
+    rows: Iterator[list] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows):
+        row: list = [*[""] * sheet.start[1], *cells]
+        for column in merged_upward.get(number, ()):
+            row[column] = above[column]
+        yield row
+        above = row
+
+
+def _merged_ranges(sheet: CalamineSheet) -> list:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in ods
+        return []
 
 
 def _typed(cell: object) -> str:

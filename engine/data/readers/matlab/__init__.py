@@ -15,4 +15,4 @@ def read(path: Path, options: ImportOptions) -> Source:
         from engine.data.readers.matlab.version73 import read_tree
     else:
         from engine.data.readers.matlab.version5 import read_tree
-    return source_of(path.name, flatten("", read_tree(path), StoredArrays("a MATLAB file")))
+    return source_of(path.name, flatten("", read_tree(path), StoredArrays(path)))

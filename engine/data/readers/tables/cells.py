@@ -45,9 +45,8 @@ def number(decimal: str) -> str:
 ANY_NUMBER = rf"{number('.')}|{number(',')}"
 QUANTITY = rf"\(?{_SIGN}({CURRENCY} ?)?({ANY_NUMBER})\)?({_SPACE}?(%|{CURRENCY})|{_SPACE}({UNIT}))?"
 
-_UNIT_CELL = re.compile(
-    rf"[(\[].*[)\]]|{CURRENCY}|(?i:units?:?|percent|score|proportion|ratio|(milli|centi|kilo|micro)[a-z]+)|(1|{UNIT})([/·* ^-]*({UNIT}|[\d²³⁻¹]))*"
-)
+_UNIT_WORD = r"(?i:units?:?|percent|score|proportion|ratio|(milli|centi|kilo|micro)[a-z]+)"
+_UNIT_CELL = re.compile(rf"[(\[].*[)\]]|{CURRENCY}|{_UNIT_WORD}|(1|{UNIT})([/·* ^-]*({UNIT}|[\d²³⁻¹]))*")
 
 
 def is_unit(cell: str) -> bool:

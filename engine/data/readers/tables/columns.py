@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.data.readers.labels import tidy, tidy_all
+from engine.data.readers.labels import tidy
 from engine.data.readers.tables import cells
 from engine.data.readers.tables.decimal_mark import votes
-from engine.data.readers.tables.grid import Grid
+from engine.data.readers.tables.grid import BLOCK_CELLS, Grid
 from engine.data.readers.variables import ready
 from engine.data.source import Variable
 
@@ -34,22 +34,28 @@ def read_columns(grid: Grid, rows: np.ndarray, names: dict[int, str], decimal: s
 
 def _plain_numbers(typed: pa.Array, decimal: str, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Columns × rows of numbers, and for each column whether they say all that its cells do."""
-    if decimal == ",":
-        # A point is then a thousands mark or a slip, so it must not pass as plain.
-        typed = pc.replace_substring(pc.replace_substring(typed, ".", "?."), ",", ".")
-    odd = np.zeros(len(typed), dtype=bool)
+    offsets = np.frombuffer(typed.buffers()[1], np.int32, len(typed) + 1)
+    characters = np.frombuffer(typed.buffers()[2], np.uint8, offsets[-1])
+    if decimal == ",":  # swapped, so that a point, which is then a thousands mark or a slip, does not pass
+        characters = characters ^ (((characters | 2) == ord(".")) * np.uint8(ord(".") ^ ord(",")))
+    # A cast is slow to fail, so cells that plainly are not numbers are left out by their first and last characters.
+    first, last = characters.take(offsets[:-1], mode="clip"), characters.take(offsets[1:] - 1, mode="clip")
+    likely = (offsets[1:] > offsets[:-1]) & (first <= ord("9")) & (last >= ord("0")) & (last <= ord("9"))
+    buffers = [pa.py_buffer(part) for part in (np.packbits(likely, bitorder="little"), offsets, characters)]
+    candidates = pa.Array.from_buffers(pa.string(), len(typed), buffers)
     try:
-        numbers = typed.cast(pa.float64())
+        numbers = candidates.cast(pa.float64())
     except pa.ArrowInvalid:
-        is_number = cells.matches(typed, r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-        odd = ~is_number & ~cells.among(typed, cells.MISSING)
-        numbers = pc.if_else(is_number, typed, None).cast(pa.float64())
+        is_number = pc.match_substring_regex(candidates, r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$")
+        numbers = pc.if_else(is_number, candidates, None).cast(pa.float64())
     values = numbers.to_numpy(zero_copy_only=False, writable=True).reshape(-1, n_rows)
-    plain = ~odd.reshape(-1, n_rows).any(axis=1)
+    others = np.flatnonzero(np.isnan(values))
+    plain = np.ones(len(values), dtype=bool)
+    plain[others[~cells.among(typed.take(others), cells.MISSING)] // n_rows] = False
     whole = plain & ~(np.trunc(values[:, :20]) < values[:, :20]).any(axis=1)
     if whole.any():  # identifiers such as 007, or of 17 digits, lose something as numbers
-        padded = pc.and_(pc.starts_with(typed, "0"), pc.greater(pc.binary_length(typed), 1))
-        lossy = padded.to_numpy(zero_copy_only=False).reshape(-1, n_rows) & (values >= 1) | (values >= _EXACT_INTEGERS)
+        padded = ((first == ord("0")) & (np.diff(offsets) > 1)).reshape(-1, n_rows)
+        lossy = (padded & (values >= 1)) | (values >= _EXACT_INTEGERS)
         plain &= ~(whole & lossy.any(axis=1))
     return values, plain
 
@@ -58,25 +64,23 @@ def _untidy_column(name: str, typed: pa.Array, rows: np.ndarray, decimal: str) -
     # Each distinct cell is looked at once.
     encoded = typed.dictionary_encode()
     codes = encoded.indices.to_numpy()
-    labels = tidy_all(encoded.dictionary.to_numpy(zero_copy_only=False))
-    spellings = pa.array(labels, pa.string()).fill_null("")
-    labels[cells.among(spellings, cells.MISSING)] = None
+    spellings = _tidied(encoded.dictionary)
     present = ~cells.missing_among_numbers(spellings)
 
     def as_text() -> np.ndarray:
-        return labels[codes]
+        return _as_objects(spellings, ~cells.among(spellings, cells.MISSING), codes)
 
     lower = pc.ascii_lower(spellings)
     true, false = cells.among(lower, cells.TRUE), cells.among(lower, cells.FALSE)
     if present.any() and (true | false)[present].all() and (true.any() or not cells.among(lower, ["f"]).any()):
         return ready(name, np.where(present, true, np.nan)[codes], "boolean", as_text=as_text)
     if present.any() and cells.matches(spellings, cells.DATE)[present].all():
-        return ready(name, np.where(present, labels, None)[codes], "date")  # type: ignore[call-overload]
+        return ready(name, _as_objects(spellings, present, codes), "date")
 
     tally = np.bincount(codes)
     quantity = cells.matches(spellings, cells.QUANTITY)
     word = present & ~quantity
-    signs_only = not present.any() and sum(label is not None for label in labels) > 1
+    signs_only = not present.any() and np.sum(~cells.among(spellings, cells.MISSING)) > 1
     mostly_words = tally[word].sum() > tally[quantity].sum() and word.sum() >= quantity.sum()
     long_identifiers = not word.any() and cells.matches(spellings, r"\d{16,}").any()
     if mostly_words or signs_only or (long_identifiers and cells.matches(spellings, r"\d+")[present].all()):
@@ -94,10 +98,27 @@ def _untidy_column(name: str, typed: pa.Array, rows: np.ndarray, decimal: str) -
         problem = "is not written like the other numbers" if quantity[code] else "is not a number"
         others = f" ({strays.size:,} such cells in all)" if strays.size > 1 else ""
         fault = (
-            f"Row {rows[strays[0]] + 1}, column “{tidy(name)}”: “{labels[code][:40]}” {problem}{others}. "
+            f"Row {rows[strays[0]] + 1}, column “{tidy(name)}”: “{spellings[code].as_py()[:40]}” {problem}{others}. "
             "Correct or clear it in the file, or treat the column as classes."
         )
     return ready(name, numbers[codes], "numeric", fault=fault, as_text=as_text)
+
+
+def _tidied(labels: pa.Array) -> pa.Array:
+    untidy = pc.match_substring_regex(labels, "[^ -~]|  ")
+    tidied = pa.array((tidy(label.as_py()) for label in labels.filter(untidy)), pa.string())
+    return pc.replace_with_mask(labels, untidy, tidied)
+
+
+def _as_objects(spellings: pa.Array, present: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """In steps, since making Python's strings holds the GIL."""
+    labels, column = np.empty(len(spellings), dtype=object), np.empty(codes.size, dtype=object)
+    kept = pc.if_else(present, spellings, None)
+    for start in range(0, labels.size, BLOCK_CELLS):
+        labels[start : start + BLOCK_CELLS] = kept.slice(start, BLOCK_CELLS).to_numpy(zero_copy_only=False)
+    for start in range(0, codes.size, BLOCK_CELLS):
+        column[start : start + BLOCK_CELLS] = labels[codes[start : start + BLOCK_CELLS]]
+    return column
 
 
 def _numbers(spellings: pa.Array, quantity: np.ndarray, tally: np.ndarray, decimal: str) -> np.ndarray:

@@ -18,7 +18,7 @@ def find_separator(lines: list[str]) -> str | None:
     if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):
         return declared[1]
     lines = [line for line in lines if line.strip() and not line.startswith("#")] or lines
-    if len(lines) > 1 and not _NUMBER.search(lines[0]) and "," not in lines[0]:
+    if len(lines) > 1 and not _NUMBER.fullmatch(lines[0]) and "," not in lines[0]:
         unspaced = (line.strip() for line in lines[1:] if " " not in line.strip())
         if sum(bool(_NUMBER.fullmatch(line)) for line in unspaced) > 0.8 * (len(lines) - 1):
             return None  # one name over numbers, whose commas are not separators

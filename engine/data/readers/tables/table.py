@@ -28,6 +28,8 @@ def read_table(name: str, grid: Grid, options: ImportOptions, ends_mid_line: boo
     if grid.fields is not None:
         if _lacks_name_for_row_names(grid, grid.fields, layout):
             names = ["", *names[:-1]]
+        elif names[0] == "#" and options.separator == " " and (grid.fields[layout.rows] < grid.n_columns).all():
+            names = [*names[1:], ""]  # as numpy.savetxt writes its header
         else:
             notes += _check_row_lengths(grid, grid.fields, layout, ends_mid_line)
 
@@ -52,7 +54,8 @@ def read_table(name: str, grid: Grid, options: ImportOptions, ends_mid_line: boo
 def _names_rows(variable: Variable) -> bool:
     if variable.kind == "numeric":  # numbers may repeat, as they do where pandas has joined tables
         return bool((np.trunc(variable.values) == variable.values).all())
-    return len(set(variable.values.tolist())) == variable.values.size
+    first = variable.values[:50_000].tolist()
+    return len(set(first)) == len(first)
 
 
 def _lacks_name_for_row_names(grid: Grid, fields: np.ndarray, layout: Layout) -> bool:
