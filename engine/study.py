@@ -4,6 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.data.spec import DataSpec
+from engine.settings.linking import Linking
+from engine.settings.playground import Playground
+from engine.settings.significance import Significance
 
 Design = Literal["k-fold", "blocks", "leave-one-out", "leave-one-group-out", "draws"]
 
@@ -50,6 +53,12 @@ class Study:
     models: tuple[ModelSpec, ...] = ()
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
     validation: Validation = field(default_factory=Validation)
+    significance: Significance = field(default_factory=Significance)
+    linking: Linking = field(default_factory=Linking)
+    playground: Playground = field(default_factory=Playground)
+    # The plots chosen for each pane, latest first. A pane shows the first that suits the selected model.
+    panes: tuple[tuple[str, ...], ...] = ((), (), (), ())
+    pins: tuple[str, ...] = ()  # the keys of the pinned figures, in the order of the slides
 
     def with_model(self, spec: ModelSpec) -> "Study":
         """Add a model under the lowest free id."""
@@ -64,5 +73,5 @@ class Study:
         return replace(self, models=tuple(other for other in self.models if other.id != model_id))
 
     def same_folds_as(self, other: "Study") -> bool:
-        """Whether the two differ in their models alone."""
-        return replace(self, models=()) == replace(other, models=())
+        """Whether the two give the same preprocessed rows in the same folds."""
+        return (self.data, self.preprocessing, self.validation) == (other.data, other.preprocessing, other.validation)

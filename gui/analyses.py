@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from engine.study import ModelSpec
 from engine.validation.analysis import Progress, run_job
@@ -29,6 +30,10 @@ class Run:
     cancelled: bool = False
 
     @property
+    def finished(self) -> bool:
+        return self.result is not None and not (self.lane.busy or self.cancelled or self.problem)
+
+    @property
     def waits(self) -> bool:
         return self.cancelled or self.forecast is not None
 
@@ -39,7 +44,7 @@ class Analyses(QObject):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._document = document
+        self.document = document
         self.runs: dict[int, Run] = {}
         document.changed.connect(self._follow_document)
 
@@ -51,6 +56,13 @@ class Analyses(QObject):
     def results(self) -> tuple[ModelResult, ...]:
         return tuple(run.result for run in self.runs.values() if run.result is not None)
 
+    @property
+    def outcome(self) -> Outcome | None:
+        """The study with its finished models; None before a file is open."""
+        study, source = self.document.study, self.document.source
+        finished = tuple(run.result for run in self.runs.values() if run.result is not None and run.finished)
+        return None if study is None or source is None else Outcome(study, source, finished, self.document.findings)
+
     def start(self, model_id: int) -> None:
         """Fit a model that was waiting or cancelled, however long it takes."""
         self._start(self.runs[model_id], confirmed=True)
@@ -58,14 +70,14 @@ class Analyses(QObject):
 
     def cancel(self) -> None:
         for run in self.running:
-            run.lane.cancel()
             run.cancelled = True
+            run.lane.cancel()
             if run.result is not None and run.result.refit is None:
                 run.result = None  # a curve of some folds must not pass for the whole
         self._announce()
 
     def _follow_document(self) -> None:
-        study, loaded, earlier = self._document.study, self._document.loaded, self.runs
+        study, loaded, earlier = self.document.study, self.document.loaded, self.runs
         self.runs = {}
         if study is not None and loaded is not None and loaded.setup is not None:
             for spec in study.models:

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.dataset import Dataset
 from engine.data.source import Source
 from engine.data.spec import DataSpec
+from engine.figures.figure import Figure
+from engine.outcome import Findings
 from engine.study import Study
 from engine.validation.loading import Loaded, load
 from engine.workers import Lane
@@ -25,6 +28,8 @@ class Document(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.loaded: Loaded | None = None
+        self.findings: Findings = {}
+        self.figures: dict[str, Figure] = {}  # by their keys in `Study.pins`; unpinned ones stay, for undo
         self._history: list[Study] = []
         self._position = -1
         self._pending: tuple[Study, int | None] | None = None  # and its place in the history, for undo and redo
@@ -70,6 +75,11 @@ class Document(QObject):
         self._pending, self._opening = (study, None), study
         self.loading.start(partial(load, study, None, None))
 
+    def change(self, **parts: Any) -> None:
+        """Replace parts of the study, such as `panes` or `linking`."""
+        if self.latest is not None:
+            self.edit(replace(self.latest, **parts))
+
     def edit(self, study: Study) -> None:
         self._go_to(study, None)
 
@@ -108,6 +118,8 @@ class Document(QObject):
         assert self._pending is not None
         (study, loaded), position = outcome, self._pending[1]
         previous, previously_loaded = self.study, self.loaded
+        if self._pending[0] is self._opening and position is None:
+            self.findings, self._opening = {}, None  # the files may have changed since these were found
         self._pending = None
         if previous is not None and previously_loaded is not None and loaded is not previously_loaded:
             self._before = previous, previously_loaded

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from engine.data.dataset import Dataset
 from engine.figures.view import View
 from engine.models.naming import model_names
 from engine.validation.job import Job
@@ -13,6 +14,8 @@ class Focus(QObject):
     changed = Signal()  # what is drawn now is of another model or result
     moved = Signal()  # the cursor or a choice, on the same result
     marks_changed = Signal()
+    pin_requested = Signal(object)  # a Card
+    export_requested = Signal(object)
 
     def __init__(self, analyses: Analyses) -> None:
         super().__init__(analyses)
@@ -28,6 +31,10 @@ class Focus(QObject):
     @property
     def run(self) -> Run | None:
         return None if self.model_id is None else self._analyses.runs.get(self.model_id)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self._analyses.document.dataset
 
     @property
     def view(self) -> View | None:
@@ -64,7 +71,7 @@ class Focus(QObject):
             self.move_cursor(view.grid.point(second, int(rising[rank])))
 
     def name_row(self, row: int) -> str:
-        dataset = None if self.run is None else self.run.loaded.dataset
+        dataset = self.dataset
         assert dataset is not None
         number = f"Row {(row if dataset.source_rows is None else dataset.source_rows[row]) + 1:,}"
         return number if dataset.row_names is None else f"{dataset.row_names[row]} ({number.lower()})"
@@ -88,7 +95,7 @@ class Focus(QObject):
         self._cursors = {model: cursor for model, cursor in self._cursors.items() if cursor[0] in jobs}
         if self.model_id not in runs:
             self.model_id = next(iter(runs), None)
-        dataset = None if self.run is None else self.run.loaded.dataset
+        dataset = self.dataset
         if dataset is not self._marked_in:
             self._marked_in = dataset
             self.mark(self.marked[:0])

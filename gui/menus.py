@@ -1,12 +1,15 @@
 """The menu bar and its shortcuts."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from engine.data.examples import EXAMPLES
+from gui.export.menu import add_exports
+from gui.lessons.menu import add_lessons
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -28,36 +31,37 @@ class Menus:
         bar = window.menuBar()
 
         file = bar.addMenu("&File")
-        self._add(file, "&Open…", lambda w: w.files.choose(), Key.Open)
+        self.add(file, "&Open…", lambda w: w.files.choose(), Key.Open)
         file.addSeparator()
-        self._add(file, "&Export plot…", lambda w: w.exporter.export_active(), "Ctrl+E", _has_models)
-        file.addSeparator()
-        file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 
         edit = bar.addMenu("&Edit")
-        self._add(edit, "&Undo", lambda w: w.document.undo(), Key.Undo, lambda w: w.document.can_undo)
-        self._add(edit, "&Redo", lambda w: w.document.redo(), Key.Redo, lambda w: w.document.can_redo)
+        self.add(edit, "&Undo", lambda w: w.document.undo(), Key.Undo, lambda w: w.document.can_undo)
+        self.add(edit, "&Redo", lambda w: w.document.redo(), Key.Redo, lambda w: w.document.can_redo)
         edit.addSeparator()
-        self._add(edit, "&Paste table", lambda w: w.files.paste(), Key.Paste)
+        self.add(edit, "&Paste table", lambda w: w.files.paste(), Key.Paste)
+        add_exports(self, file, edit)
+        file.addSeparator()
+        file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
         edit.addSeparator()
-        self._add(edit, "&Add model…", lambda w: w.model_panel.add_button.showMenu(), "Ctrl+M", _has_models)
-        self._add(edit, "&Duplicate model", lambda w: w.model_panel.duplicate(), "Ctrl+D", _has_models)
-        self._add(edit, "&Cancel running work", lambda w: w.cancel(), "Esc")
+        self.add(edit, "&Add model…", lambda w: w.model_panel.add_button.showMenu(), "Ctrl+M", _has_models)
+        self.add(edit, "&Duplicate model", lambda w: w.model_panel.duplicate(), "Ctrl+D", _has_models)
+        self.add(edit, "&Cancel running work", lambda w: w.activities.cancel(), "Esc")
 
         view = bar.addMenu("&View")
-        self._add(view, "Cursor to &best", lambda w: w.focus.move_cursor(None), "Ctrl+B", _has_models)
-        self._add(view, "&Enlarge or restore plot", lambda w: w.explore.toggle_enlarged(), "Ctrl+L", _has_models)
-        self._add(view, "Reset &zoom", lambda w: w.explore.reset_zoom(), "Ctrl+0", _has_models)
+        self.add(view, "Cursor to &best", lambda w: w.focus.move_cursor(None), "Ctrl+B", _has_models)
+        self.add(view, "&Enlarge or restore plot", lambda w: w.explore.toggle_enlarged(), "Ctrl+L", _has_models)
+        self.add(view, "Reset &zoom", lambda w: w.reset_zoom(), "Ctrl+0", _has_models)
         view.addSeparator()
         themes = QActionGroup(window)
         for choice, text in (("system", "&System theme"), ("light", "&Light theme"), ("dark", "&Dark theme")):
-            action = themes.addAction(view.addAction(text, lambda choice=choice: window.set_theme(choice)))
+            action = themes.addAction(view.addAction(text, partial(window.set_theme, choice)))
             action.setCheckable(True)
             action.setChecked(choice == window.theme)
 
         examples = bar.addMenu("E&xamples")
         for name, example in EXAMPLES.items():
-            examples.addAction(example.title, lambda name=name: window.open_example(name))
+            examples.addAction(example.title, partial(window.open_example, name))
+        add_lessons(self, bar.addMenu("&Learn"))
         self.refresh()
 
     def refresh(self) -> None:
@@ -65,7 +69,7 @@ class Menus:
         for action, condition in self._conditions.items():
             action.setEnabled(workspace is not None and condition(workspace))
 
-    def _add(
+    def add(
         self,
         menu: QMenu,
         text: str,

@@ -47,6 +47,6 @@ def apply_theme(choice: str) -> None:
         QToolButton[tone="folding"] {{ border: 1px solid transparent; }}
         QToolButton[tone="folding"]:focus {{ border-color: {PALETTE[0]}; }}
         QFrame[tone="card"] {{ background: {theme.paper}; border: 1px solid {border}; border-radius: 5px; }}
-        QListWidget[tone="models"] {{ border: 1px solid {border}; border-radius: 5px; }}
+        QListWidget[tone="models"] {{ border: 1px solid {border}; }}
         QListWidget[tone="models"]::item:selected {{ background: {"#27405c" if dark else "#dcebf8"}; }}
     """)

@@ -1,6 +1,7 @@
 """The first screen: open a file, or try an example."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.data.examples import EXAMPLES
@@ -52,4 +53,6 @@ class Welcome(QWidget):
 
 def link(title: str, description: str) -> QCommandLinkButton:
     button = QCommandLinkButton(plain_action_text(title), description)
+    button.setIcon(QIcon())
+    button.setIconSize(QSize(0, 0))
     return described(button, title, description)

@@ -1,66 +1,97 @@
-"""The data panel, the plots and the model panel around one document."""
+"""The data panel, the tabs of plots and the model panel around one document."""
 
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from collections.abc import Callable
 
-from engine.models.naming import model_names
+from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from gui.activities import Activities
 from gui.analyses import Analyses
+from gui.compare.tab import CompareTab
+from gui.context import Context
 from gui.data_panel import DataPanel
 from gui.document import Document
-from gui.exporting import Exporter
+from gui.export.exporter import Exporter
+from gui.export.tray import Tray
 from gui.files import Files
 from gui.focus import Focus
+from gui.lessons.bar import LessonBar
+from gui.linking.tab import LinkingTab
 from gui.model_panel.panel import ModelPanel
+from gui.playground.tab import PlaygroundTab
+from gui.plots.card import visible_cards
 from gui.plots.explore import Explore
 from gui.status import StatusBar
+
+# Each is built when it is first shown.
+_LATER_TABS: dict[str, Callable[[Context], QWidget]] = {
+    "Compare": CompareTab,
+    "Hypotheses": LinkingTab,
+    "Playground": PlaygroundTab,
+}
+
+
+def _column(*widgets: QWidget, stretched: QWidget | None = None) -> QWidget:
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is stretched))
+    return column
 
 
 class Workspace(QSplitter):
     def __init__(self, status: StatusBar) -> None:
         super().__init__()
-        self.status = status
         self.document = Document(self)
         self.analyses = Analyses(self.document)
         self.focus = Focus(self.analyses)
+        self.activities = Activities(self.analyses, status)
+        self.context = Context(self.document, self.analyses, self.focus, self.activities, self.show_tab)
         self.files = Files(self.document, self)
         self.data_panel = DataPanel(self.document)
-        self.explore = Explore(self.focus)
+        self.explore = Explore(self.document, self.focus)
         self.model_panel = ModelPanel(self.document, self.analyses, self.focus)
-        self.exporter = Exporter(self.explore, status)
-        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setAccessibleName("Views")
         self.tabs.addTab(self.explore, "Explore")
-        for position, widget in enumerate((self.data_panel, self.tabs, self.model_panel)):
+        self.pages: dict[str, QWidget] = {"Explore": self.explore}
+        for title in _LATER_TABS:
+            self.tabs.addTab(_column(), title)
+        self.tabs.currentChanged.connect(self._enter_tab)
+        self.lesson_bar, self.tray = LessonBar(self.context), Tray(self.context)
+        self.exporter = Exporter(self.context, self.tabs)
+        middle = _column(self.lesson_bar, self.tabs, self.tray, stretched=self.tabs)
+        for position, widget in enumerate((self.data_panel, middle, self.model_panel)):
             self.addWidget(widget)
-            self.setStretchFactor(position, int(widget is self.tabs))
+            self.setStretchFactor(position, int(widget is middle))
         self.setSizes([280, 816, 270])
         self.setChildrenCollapsible(False)
         self.files.correctable.connect(status.import_button.setVisible)
         status.import_button.clicked.connect(self.files.correct_refused)
-        status.cancel_button.clicked.connect(self.cancel)
-        self.document.loading.busy_changed.connect(self._show_status)
-        self.document.loading.progressed.connect(self._show_loading)
         self.document.data_changed.connect(self._show_folds)
-        self.analyses.changed.connect(self._show_status)
 
-    def cancel(self) -> None:
-        self.document.cancel()
-        self.analyses.cancel()
+    @property
+    def tab(self) -> str:
+        return self.tabs.tabText(self.tabs.currentIndex())
 
-    def _show_loading(self, fraction: float | None = None) -> None:
-        self.status.work("Reading the data…", fraction)
+    def show_tab(self, title: str) -> None:
+        self.tabs.setCurrentIndex(["Explore", *_LATER_TABS].index(title))
 
-    def _show_status(self) -> None:
-        running = self.analyses.running
-        if self.document.loading.busy:
-            self._show_loading()
-        elif running:
-            names = model_names([run.spec for run in self.analyses.runs.values()])
-            text = f"Fitting {', '.join(names[run.spec.id] for run in running)}"
-            if len(running) == 1 and (progress := running[0].progress) is not None:
-                text += f", {progress.stage} {progress.done} of {progress.total}"
-            self.status.work(text, sum(run.progress.fraction for run in running if run.progress) / len(running))
-        else:
-            self.status.rest()
+    def reset_zoom(self) -> None:
+        for card in visible_cards(self.tabs):
+            card.canvas.area.reset_zoom()
+
+    def _enter_tab(self) -> None:
+        if self.tab not in self.pages:
+            self.pages[self.tab] = _LATER_TABS[self.tab](self.context)
+            layout = self.tabs.currentWidget().layout()
+            assert layout is not None
+            layout.addWidget(self.pages[self.tab])
+        # The playground has points and a model of its own.
+        for panel in (self.data_panel, self.model_panel):
+            panel.setVisible(self.tab != "Playground")
 
     def _show_folds(self) -> None:
         setup = self.document.loaded and self.document.loaded.setup
-        self.status.say(f"Validation: {setup.plan.description}" if setup else "")
+        self.activities.say(f"Validation: {setup.plan.description}" if setup else "")

@@ -13,3 +13,30 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the folder of real data files is absent")
     return folder
+
+
+@pytest.fixture
+def shrinklab(capsys):
+    """Run the command line, and return its exit status, output and errors."""
+    from engine.cli.commands import parse, run_command
+
+    def run(*words):
+        try:
+            status = run_command(parse([str(word) for word in words]))
+        except SystemExit as leaving:
+            status = leaving.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def fit_json(shrinklab):
+    import json
+
+    def run(*words):
+        status, output, errors = shrinklab("fit", *words, "--json")
+        assert status == 0, errors
+        return json.loads(output)
+
+    return run

@@ -4,8 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from engine.cli.section import Section
 from engine.models.naming import model_names
+from engine.outcome import Outcome
 from engine.validation.result import ModelResult, format_score
+
+
+def models_section(outcome: Outcome) -> Section:
+    return Section(as_json(list(outcome.results)), as_text(list(outcome.results)))
 
 
 def notes(results: list[ModelResult]) -> list[str]:

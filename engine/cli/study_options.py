@@ -19,7 +19,14 @@ def _flag(name: str) -> str:
 
 def add_study_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("models").add_argument
-    add("--model", action="append", default=[], choices=MODELS, metavar="MODEL", help=f"{' '.join(MODELS)}; repeatable")
+    add(
+        "--model",
+        action="append",
+        default=[],
+        choices=[*MODELS, "all"],
+        metavar="MODEL",
+        help=f"{' '.join(MODELS)} all; repeatable",
+    )
     add("--grid", metavar="A,B,C", help="values of C, alpha or components (default: from the data)")
     for parameter in _SECONDS.values():
         add(_flag(parameter.name), metavar="A,B", help=parameter.help)

@@ -1,6 +1,7 @@
 """Figure → matplotlib axes."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -71,7 +72,7 @@ class Painter:
             case Bars():
                 draw = axes.barh if layer.horizontal else axes.bar
                 return list(draw(layer.centres, layer.lengths, layer.width, color=colour, alpha=layer.opacity))
-        fill: str | np.ndarray = colour
+        fill: Any = colour
         if layer.values is not None and figure.scale is not None:
             fill = self.theme.shade(layer.values, figure.scale) / 255
         crowd = sum(len(other.x) for other in figure.layers if isinstance(other, Points))
@@ -119,7 +120,7 @@ class Painter:
         slanted = bool(figure.x.names) and (longest + 1) * LETTER_WIDTH * small > across / max(1, len(x_ticks))
         down = (0.45 if slanted else 0.6) * self.height
         y_ticks = self._ticks(figure.y, y_limits, down / ((1.15 if figure.y.names else 2.4) * small), 0.25 * self.width)
-        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
         axes.set_xticks([place for place, _ in x_ticks], [text for _, text in x_ticks], **slant)
         axes.set_yticks([place for place, _ in y_ticks], [text for _, text in y_ticks])
         axes.set(xlim=x_limits, ylim=y_limits, facecolor="none", axisbelow=True)

@@ -30,3 +30,12 @@ def default_plots(view: View) -> list[Plot]:
         first = ["regions"] if pane == 1 and "kernel" in view.model.traits else []
         chosen.append(next(name for name in (*first, *names, *suitable) if name in suitable and name not in chosen))
     return [PLOTS[name] for name in chosen]
+
+
+def shown_plots(view: View, panes: tuple[tuple[str, ...], ...]) -> list[Plot]:
+    """Return each pane's first wish that suits the model, or else its default."""
+    suitable = {plot.name: plot for plot in suitable_plots(view)}
+    return [
+        next((suitable[name] for name in wishes if name in suitable), default)
+        for wishes, default in zip(panes, default_plots(view), strict=True)
+    ]

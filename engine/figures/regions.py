@@ -1,7 +1,9 @@
 """The regions of every class in a plane: of the model itself on two features, and otherwise of a refit."""
 
+from typing import Any
+
 import numpy as np
-from contourpy import ContourGenerator, FillType, LineType, contour_generator
+from contourpy import FillType, LineType, contour_generator
 
 from engine.figures.colours import colour_of
 from engine.figures.figure import Area, Axis, Figure, Layer, Line, Points, broken_line
@@ -85,12 +87,12 @@ def region_layers(
         winner, lead = decisions.argmax(axis=1), np.diff(np.sort(decisions, axis=1)[:, -2:])[:, 0]
     lead = np.maximum(lead, 1e-200)
 
-    def contours(field: np.ndarray) -> ContourGenerator:
+    def contours(field: np.ndarray) -> Any:  # contourpy's return types depend on these options
         z = field.reshape(len(mesh[1]), len(mesh[0]))
-        return contour_generator(*drawn, z, line_type=LineType.Separate, fill_type=FillType.OuterOffset)
+        return contour_generator(drawn[0], drawn[1], z, line_type=LineType.Separate, fill_type=FillType.OuterOffset)
 
     areas: list[Layer] = []
-    borders = []
+    borders: list[np.ndarray] = []
     for code in np.unique(winner):
         generator = contours(np.where(winner == code, lead, -lead))
         shapes = zip(*generator.filled(0, np.inf), strict=True)

@@ -46,7 +46,7 @@ def load(
     if previous is not None and reusable is not None and previous.data == study.data:
         source, dataset = reusable.source, reusable.dataset
     else:
-        source = open_data(study.data, reusable and reusable.source)
+        source = open_data(study.data, None if reusable is None else reusable.source)
         dataset = build_dataset(source, study.data, progress=progress, stop=stop) if study.data.targets else None
     if dataset is None:
         return study, Loaded(source)

@@ -39,7 +39,8 @@ def _accuracy(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 def _balanced_accuracy(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
     counts = np.bincount(truth)
-    return ((outputs.argmax(axis=2) == truth) @ (1 / counts[truth]))[:, None] / np.count_nonzero(counts)
+    hits = np.array([np.bincount(truth, right) for right in outputs.argmax(axis=2) == truth])
+    return (hits[:, counts > 0] / counts[counts > 0]).mean(axis=1, keepdims=True)
 
 
 def _d_prime(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:

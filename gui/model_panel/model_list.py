@@ -106,4 +106,4 @@ class ModelList(QListWidget):
         ]
         for position, height in enumerate(heights):
             self.item(position).setSizeHint(QSize(0, height))
-        self.setFixedHeight(min(TALLEST, max(sum(heights), 28) + 4))
+        self.setFixedHeight(min(TALLEST, max(sum(heights), 28) + 2 * self.frameWidth()))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.models.catalogue import MODELS
+from engine.models.class_options import CLASS_WEIGHT, MULTICLASS
 from engine.models.declaration import Parameter
 from engine.study import ModelSpec
 from engine.validation.job import options_of, parse_values
@@ -25,10 +26,10 @@ class ModelSettings(QWidget):
         form, self.message = Form(), Message()
         self.more = Folding("More", "The values to try, and other settings of this model.")
         self.options: dict[str, Choice] = {}
-        for position, option in enumerate(option for option in model.options if dataset.task in option.tasks):
+        for option in (option for option in model.options if dataset.task in option.tasks):
             choice = Choice(option.label, option.help, [(word.replace("-", " "), word) for word in option.choices])
             choice.activated.connect(self._choose_options)
-            self.options[option.name] = (self.more.form if position else form).add(choice)
+            self.options[option.name] = (self.more.form if option in (MULTICLASS, CLASS_WEIGHT) else form).add(choice)
         self.values: dict[str, QLineEdit] = {}
         for field, parameter in (("grid", model.strength), ("second", model.second)):
             if parameter is not None:

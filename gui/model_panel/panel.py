@@ -19,7 +19,8 @@ from gui.widgets import Label, described
 
 class ModelPanel(QScrollArea):
     def __init__(self, document: Document, analyses: Analyses, focus: Focus) -> None:
-        super().__init__(widgetResizable=True, minimumWidth=250)
+        super().__init__(widgetResizable=True)
+        self.setMinimumWidth(250)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -39,7 +39,7 @@ class StudySettings(QWidget):
         self._document = document
         self.fields: dict[str, Field] = {}
         self._homes: dict[str, tuple[str, Form]] = {}
-        self.metric = Choice("Metric", "What is scored, and so what the strength is chosen for.")
+        self._metric = Choice("Metric", "What is scored, and so what the strength is chosen for.")
         self.notes, self.message = Message("quiet"), Message()
         self.more = Folding("More", "Repeats, the seed, and how the strength is chosen.")
         self.steps = Folding("Preprocessing", "Steps on the features. Each is learned from training rows only.")
@@ -53,7 +53,7 @@ class StudySettings(QWidget):
             draws=Number("Draws", "How many times rows are drawn at random from every group.", 2, MOST_FOLDS),
             draw_train=Number("Train rows", "Training rows from each group in a draw.", 0, 10**6, "the rest"),
             draw_test=Number("Test rows", "Test rows from each group in a draw.", 0, 10**6, "a fifth"),
-            metric=self.metric,
+            metric=self._metric,
         )
         rule_tip = "Take the best validation score, or the strongest penalty within one standard error of it."
         self._add(
@@ -92,7 +92,7 @@ class StudySettings(QWidget):
         layout.addLayout(form)
         for widget in (self.message, self.notes, self.more, self.steps):
             layout.addWidget(widget)
-        document.changed.connect(self._refresh)
+        document.changed.connect(partial(self._refresh, ""))
         document.settings_refused.connect(self._refresh)
 
     def _add(self, part: str, form: Form, **fields: Field) -> None:
@@ -122,14 +122,14 @@ class StudySettings(QWidget):
             changes["savgol_derivative"] = 0
         self._document.edit(replace(study, **{part: replace(getattr(study, part), **changes)}))
 
-    def _refresh(self, refusal: str = "") -> None:
+    def _refresh(self, refusal: str) -> None:
         study, loaded = self._document.study, self._document.loaded
         if study is None or loaded is None:
             return
         dataset, design = loaded.dataset, None if study.data.fold_column else study.validation.design
         self.message.say(refusal)
         self.notes.say("" if loaded.setup is None else " ".join(loaded.setup.notes))
-        self.metric.offer([] if dataset is None else [(each.label, each.name) for each in metrics_for(dataset.task)])
+        self._metric.offer([] if dataset is None else [(each.label, each.name) for each in metrics_for(dataset.task)])
         shown = {name: design in designs for name, designs in USED_BY.items()} | {
             "design": design is not None,
             "metric": dataset is not None,

@@ -14,16 +14,19 @@ from engine.figures.layout import ticks
 TICK, GAP = 4, 3
 WIDEST_NAME, LONGEST_SLANTED_NAME = 96, 64
 SLANT = 40  # degrees
+BLANK = Axis(hidden=True)
 Align = Qt.AlignmentFlag
 
 
-class FigureAxis(pg.AxisItem):
-    """Draws its own text: pyqtgraph would read a label as HTML, and cannot slant or shorten names."""
+class FigureAxis(pg.GraphicsWidget):
+    """pyqtgraph's own axis would read a label as HTML, and cannot slant or shorten names."""
 
-    def __init__(self, orientation: str, font: QFont) -> None:
-        self.axis, self.theme = Axis(), LIGHT
+    def __init__(self, orientation: str, box: pg.ViewBox, font: QFont) -> None:
+        self.orientation, self._box = orientation, box
+        self.axis, self.theme = BLANK, LIGHT
         self._font, self._metrics, self._depth = font, QFontMetricsF(font), 0.0
-        super().__init__(orientation)
+        super().__init__()
+        box.sigRangeChanged.connect(self._redraw)
 
     def show_axis(self, axis: Axis, theme: Theme) -> None:
         if (axis, theme) != (self.axis, self.theme):
@@ -34,7 +37,7 @@ class FigureAxis(pg.AxisItem):
 
     def make_room(self) -> None:
         """Grow to fit the tick labels. It never shrinks during a drag, which would make the plot jitter."""
-        marks, line = self._marks(), self._metrics.height()
+        marks, line = self.marks(), self._metrics.height()
         if self.orientation == "left":
             needed = min(self._widest(marks), WIDEST_NAME) if self.axis.names else max(self._widest(marks), 2 * line)
         elif self._slanted(marks):
@@ -42,16 +45,21 @@ class FigureAxis(pg.AxisItem):
         else:
             needed = line
         needed = math.ceil(needed + TICK + 2 * GAP + (line if self.axis.label else 0))
-        if needed > self._depth:
+        if needed > self._depth and self.axis is not BLANK:
             self._depth = needed
-            (self.setWidth if self.orientation == "left" else self.setHeight)(needed)
+            (self.setFixedWidth if self.orientation == "left" else self.setFixedHeight)(needed)
+
+    def _redraw(self, *_: Any) -> None:
+        self.update()
 
     def boundingRect(self) -> QRectF:
-        area = self.mapRectFromParent(self.geometry())
+        area = self.rect()
         return area.adjusted(0, -10, 1, 10) if self.orientation == "left" else area.adjusted(-60, -1, 30, 0)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        marks, width, height, line = self._marks(), self.size().width(), self.size().height(), self._metrics.height()
+        if self.axis is BLANK:
+            return
+        marks, width, height, line = self.marks(), self.size().width(), self.size().height(), self._metrics.height()
         left = self.orientation == "left"
         painter.setPen(QColor(self.theme.muted))
         painter.drawLines(
@@ -76,12 +84,13 @@ class FigureAxis(pg.AxisItem):
         else:
             painter.drawText(QRectF(-8, height - line - 1, width + 16, line), Align.AlignHCenter, label)
 
-    def _marks(self) -> list[tuple[float, str]]:
+    def marks(self) -> list[tuple[float, str]]:
         """Return (pixels along the axis, text)."""
-        (low, high), left, line = self.range, self.orientation == "left", self._metrics.height()
+        left, line = self.orientation == "left", self._metrics.height()
+        low, high = self._box.viewRange()[left]
         length = self.size().height() if left else self.size().width()
         room = (1.0 if left else 1.3) if self.axis.names else (2.2 if left else 3.6)
-        if left and not self.linkedView().yInverted():
+        if left and not self._box.yInverted():
             low, high = high, low
         found = ticks(self.axis, low, high, int(length / (room * line)))
         if not (left or self.axis.names) and len(found) * (self._widest(found) + line / 2) > length:

@@ -25,14 +25,16 @@ class _Compact(QComboBox):
         self.setMaxVisibleItems(30)
         # A plain list opens at once with thousands of entries; the menu-like one measures them all.
         self.setStyleSheet("QComboBox { combobox-popup: 0; }")
-        self.setView(QListView(uniformItemSizes=True, minimumWidth=POPUP_WIDTH))
+        self.setView(QListView(uniformItemSizes=True))
+        self.view().setMinimumWidth(POPUP_WIDTH)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         text = self.prefix + self.currentText()
         option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 28)
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

@@ -60,7 +60,7 @@ def _sprites(marker: str, size: float, shades: tuple[int, ...], hollow: bool, de
 @lru_cache(maxsize=16)
 def _ramp(theme: Theme, kind: str, opacity: float) -> tuple[int, ...]:
     ramp = theme.ramp(ColourScale("", (0, 1), kind))[:: 256 // SHADES]  # type: ignore[arg-type]
-    return tuple(QColor(*rgb, round(255 * opacity)).rgba() for rgb in ramp.tolist())
+    return tuple(QColor(red, green, blue, round(255 * opacity)).rgba() for red, green, blue in ramp.tolist())
 
 
 class Projection:
@@ -161,7 +161,8 @@ class LayerPainter:
         fragments[:, 0], fragments[:, 1] = x, y
         if steps is not None:
             fragments[:, 2] = side * steps.astype(float)
-        self.painter.drawPixmapFragments(*self._fragments.drawargs(), strip)
+        arguments = (*self._fragments.drawargs(), strip)
+        self.painter.drawPixmapFragments(*arguments)
 
     def _bars(self, layer: Bars) -> None:
         across, along = (self.to.y, self.to.x) if layer.horizontal else (self.to.x, self.to.y)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout
 
 from engine.figures.catalogue import PLOTS
 from engine.figures.figure import Figure
@@ -12,7 +12,7 @@ from engine.figures.view import Control, Plot, View
 from engine.solvers.stop import Stop
 from engine.workers import Lane
 from gui.focus import Focus
-from gui.plots.canvas import Canvas
+from gui.plots.card import Card
 from gui.plots.choosers import ControlChoice, PlotChooser
 from gui.plots.icons import IconButton
 
@@ -30,42 +30,29 @@ def _draw(plot: Plot, view: View) -> Drawing:
     return Drawing(plot.figure(view), [each for each in controls if len(each[1]) > 1])
 
 
-class Pane(QFrame):
+class Pane(Card):
     plot_chosen = Signal(str)
 
     def __init__(self, focus: Focus) -> None:
-        super().__init__()
-        self.setProperty("tone", "card")
-        self._focus = focus
+        chooser = PlotChooser()
+        super().__init__(focus, chooser)
+        self.chooser = chooser
+        self.chooser.activated.connect(lambda: self.plot_chosen.emit(self.chooser.currentData()))
         self.plot: Plot | None = None
         self._subject: object = None  # the plot and the job that the canvas shows
         self._outdated = False
         self.lane = Lane(self)
         self.lane.finished.connect(self._show)
         self.lane.failed.connect(self.say)
-        self.chooser = PlotChooser()
-        self.chooser.activated.connect(lambda: self.plot_chosen.emit(self.chooser.currentData()))
-        self.controls = [ControlChoice() for _ in range(MOST_CONTROLS)]
-        self.export_button = IconButton("export", "Export plot", "Save this plot as PNG, SVG or PDF (Ctrl+E).")
         self.enlarge_button = IconButton("enlarge", "Enlarge plot", "Show this plot alone, or all four again (Ctrl+L).")
         self.enlarge_button.setCheckable(True)
-        self.canvas = Canvas()
-
-        self.header, self._second_row = QHBoxLayout(), QHBoxLayout()
-        self.header.addWidget(self.chooser, 5)
-        self.header.addStretch(0)
-        self.header.addWidget(self.export_button)
         self.header.addWidget(self.enlarge_button)
+        self.controls = [ControlChoice() for _ in range(MOST_CONTROLS)]
+        self._second_row, self._first_in_header = QHBoxLayout(), False
+        self.column.insertLayout(1, self._second_row)
         for control in self.controls:
             self._second_row.addWidget(control, 4)
             control.chosen.connect(focus.choose)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(5, 5, 5, 4)
-        layout.setSpacing(3)
-        layout.addLayout(self.header)
-        layout.addLayout(self._second_row)
-        layout.addWidget(self.canvas, 1)
-        self._first_in_header = False
 
         area = self.canvas.area
         area.cursor_moved.connect(focus.move_cursor)
@@ -93,11 +80,9 @@ class Pane(QFrame):
             self._follow()
 
     def say(self, message: str) -> None:
-        """Show a message in place of the plot."""
         self.lane.cancel()
         self._subject = None
-        self.canvas.say(message)
-        self.export_button.setEnabled(False)
+        super().say(message)
 
     def _follow(self) -> None:
         # A drawing under way is finished first. Cancelling it at each step of a drag would draw nothing at all.
@@ -123,8 +108,7 @@ class Pane(QFrame):
     def _show(self, drawing: Drawing) -> None:
         self._show_controls(drawing.controls)
         self.canvas.area.in_motion = self._focus.dragging
-        self.canvas.show_figure(drawing.figure)
-        self.export_button.setEnabled(True)
+        self.show_figure(drawing.figure)
         if self._outdated:
             self._request()
 

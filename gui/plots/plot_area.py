@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem, QRubberBand, QToolTip
 
 from engine.figures.figure import Axis, Figure
 from engine.figures.layout import limits
-from gui.plots.axes import FigureAxis
+from gui.plots.axes import BLANK, FigureAxis
 from gui.plots.layers import LayerPainter, Projection
 from gui.plots.picking import name_at, nearest_handle, rows_near, rows_within
 from gui.theme import theme_of
@@ -59,27 +59,26 @@ class PlotArea(pg.GraphicsView):
     rows_marked = Signal(object)
 
     def __init__(self, font: QFont) -> None:
-        super().__init__(background=None)
+        super().__init__()
         self.figure: Figure | None = None
         self.marked = np.zeros(0, dtype=np.intp)
         self.in_motion = self.zoomed = False
         self.name_row: Callable[[int], str] = lambda row: f"Row {row + 1}"
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
-        self._axes = {side: FigureAxis(side, font) for side in ("bottom", "left")}
+        self.axes = {side: FigureAxis(side, self.box, font) for side in ("bottom", "left")}
         layout = pg.GraphicsLayout()
         layout.setContentsMargins(2, 7, 12, 0)
         layout.setSpacing(0)
-        for item, row, column in ((self.box, 0, 1), (self._axes["left"], 0, 0), (self._axes["bottom"], 1, 1)):
+        for item, row, column in ((self.box, 0, 1), (self.axes["left"], 0, 0), (self.axes["bottom"], 1, 1)):
             layout.addItem(item, row, column)
-        for axis in self._axes.values():
-            axis.linkToView(self.box)
         self.setCentralItem(layout)
         self._layers = _Layers(self)
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
         self._gesture, self._pressed_at = "", QPointF()
         self.box.sigRangeChangedManually.connect(self._note_zoom)
         self.box.sigResized.connect(self._refresh)
+        self._refresh()
 
     @property
     def projection(self) -> Projection | None:
@@ -188,9 +187,9 @@ class PlotArea(pg.GraphicsView):
 
     def _refresh(self) -> None:
         figure, theme = self.figure, theme_of(self)
-        for side, item in self._axes.items():
-            item.setVisible(figure is not None)
-            if figure is not None:
-                item.show_axis(figure.x if side == "bottom" else figure.y, theme)
-                item.make_room()
+        if self.backgroundBrush().color().name() != theme.paper:
+            self.setBackground(theme.paper)
+        for side, item in self.axes.items():
+            item.show_axis(BLANK if figure is None else figure.x if side == "bottom" else figure.y, theme)
+            item.make_room()
         self._layers.refresh()

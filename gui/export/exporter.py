@@ -3,27 +3,30 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.figures.figure import Figure
 from engine.workers import Lane
+from gui.context import Context
 from gui.files import last_folder, remember_folder
-from gui.plots.explore import Explore
-from gui.status import StatusBar
+from gui.plots.card import Card, active_card
 
 _KINDS = {"PNG image (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF document (*.pdf)": ".pdf"}
 
 
 class Exporter(QObject):
-    def __init__(self, explore: Explore, status: StatusBar) -> None:
-        super().__init__(explore)
-        self._explore, self._status = explore, status
-        explore.export_requested.connect(self.export_active)
+    def __init__(self, context: Context, tabs: QWidget) -> None:
+        super().__init__(tabs)
+        self._tabs, self._status = tabs, context.activities
+        context.focus.export_requested.connect(self._export)
 
     def export_active(self) -> None:
-        if (figure := self._explore.active.canvas.figure) is None:
+        self._export(active_card(self._tabs))
+
+    def _export(self, card: Card | None) -> None:
+        if card is None or (figure := card.figure) is None:
             return
-        name, kind = QFileDialog.getSaveFileName(self._explore, "Export plot", last_folder(), ";;".join(_KINDS))
+        name, kind = QFileDialog.getSaveFileName(self._tabs, "Export plot", last_folder(), ";;".join(_KINDS))
         if name:
             remember_folder(name)
             known = Path(name).suffix.lower() in _KINDS.values()

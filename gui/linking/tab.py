@@ -1,0 +1,8 @@
+from PySide6.QtWidgets import QWidget
+
+from gui.context import Context
+
+
+class LinkingTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()

@@ -1,0 +1,19 @@
+import pytest
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QApplication
+
+from engine.workers import stop_all
+from tests.gui.window_user import WindowUser
+
+
+@pytest.fixture
+def app(qtbot, tmp_path, monkeypatch):
+    """Someone at the real window, with settings and folders of their own."""
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "application data"))
+    QApplication.setOrganizationName("Shrinklab tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    user = WindowUser(monkeypatch)
+    qtbot.addWidget(user.window)
+    yield user
+    stop_all()
