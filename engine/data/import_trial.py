@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.data.import_options import ImportOptions
 from engine.data.preview import Preview
-from engine.data.readers import formats, raw_preview, read_source
+from engine.data.readers import formats, raw_preview, read_source, sheet_names
 from engine.data.source import Source
 from engine.data.spec import DataFile
 from engine.errors import Refusal
@@ -56,11 +56,13 @@ def try_import(file: DataFile, source: Source | None = None) -> ImportTrial:
     """`source` spares reading the whole file again, if it has been read with these options."""
     is_workbook = _format(file) == formats.WORKBOOK
     typed = None
+    sheets: tuple[str, ...] = ()
     with suppress(Refusal):  # reading the whole file gives the better message
+        sheets = source.sheets if source else sheet_names(file.path)
         typed = TypedCells(raw_preview(file.path, file.options))
     try:
         source = source or read_source(file.path, file.options)
     except Refusal as refusal:
-        return ImportTrial(file.options, is_workbook, typed=typed, refusal=str(refusal))
+        return ImportTrial(file.options, is_workbook, sheets, typed, refusal=str(refusal))
     read = Preview([variable for variable in source.variables.values() if variable.kind != "other"])
     return ImportTrial(source.decided, is_workbook, source.sheets, typed, source, read)

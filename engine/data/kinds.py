@@ -18,7 +18,7 @@ def as_classes(variable: Variable) -> Variable:
     if variable.kind in ("text", "date"):
         return replace(variable, kind="text", load=variable.read, load_in_steps=variable.read, fault=None)
     if len(variable.shape) > 1:
-        raise Refusal(f"{variable.name} is an array. Make a block of one of its columns to read that as classes.")
+        raise Refusal(f"{variable.name} is an array, and only a single column can be read as classes.")
     labels = labels_of(variable)
     cells = np.array([*labels.levels, None], dtype=object)[labels.codes]
     return Variable(variable.name, variable.shape, "text", lambda: cells, levels=labels.levels)

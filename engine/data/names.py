@@ -17,7 +17,7 @@ _LAST_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?=\D*$)")
 def find(variables: Mapping[str, Variable], name: str) -> Variable:
     if found := _full_name(variables, name):
         return variables[found]
-    raise _unknown(variables, name)
+    raise _Unknown(variables, name)
 
 
 def expand(names: Collection[str], pattern: str) -> list[str]:
@@ -31,7 +31,7 @@ def expand(names: Collection[str], pattern: str) -> list[str]:
         return order[start : stop + 1]
     if matches := _glob(names, pattern):
         return matches
-    raise _unknown(names, pattern)
+    raise _Unknown(names, pattern)
 
 
 def _full_name(names: Collection[str], name: str) -> str | None:
@@ -46,8 +46,12 @@ def _glob(names: Collection[str], pattern: str) -> list[str]:
     return list(filter(re.compile(translate(pattern)).match, names))
 
 
-def _unknown(names: Collection[str], pattern: str) -> Refusal:
-    return Refusal(f"No variable matches “{pattern}”. {suggestion(pattern, names)}".strip())
+class _Unknown(Refusal):
+    """Near matches are looked for only if the message is read: many callers just want to know."""
+
+    def __str__(self) -> str:
+        names, pattern = self.args
+        return f"No variable matches “{pattern}”. {suggestion(pattern, names)}".strip()
 
 
 @dataclass(frozen=True)

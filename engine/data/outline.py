@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import prod
+from typing import NamedTuple
 
 from engine.data.names import Family, expand, families, patterns_for
 from engine.data.source import Source, Variable
@@ -13,15 +13,13 @@ MOST_BRANCHES = 500
 KIND_WORDS = {"numeric": "numbers", "boolean": "true or false", "text": "labels", "date": "dates", "other": "unusable"}
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     label: str
     names: tuple[str, ...]  # the variables at or under it
     children: tuple["Node", ...] = ()
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """An entry in a list to pick from."""
 
     label: str
@@ -85,7 +83,8 @@ def _family_label(family: Family) -> str:
 
 def is_column(variable: Variable) -> bool:
     """Whether it has one value a row."""
-    return variable.kind != "other" and prod(variable.shape) == max(variable.shape, default=0) > 1
+    cells = prod(variable.shape)
+    return variable.kind != "other" and cells > 1 and cells in variable.shape
 
 
 def table_names(source: Source) -> list[str]:

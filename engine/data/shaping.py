@@ -134,7 +134,7 @@ def _feature_columns(
         if part.sample_axis and part.name not in data.blocks and part.width > 1:
             notes[f"{part.name} is transposed: its {length:,} columns match the target's rows."] = "features"
     if left_out:
-        notes[f"Not used unless you pick them: {listed(left_out)}."] = "features"
+        notes[f"Left out unless picked: {listed(left_out, 3)}."] = "features"
     target_variables = {part.variable for part in targets}
     if spec.features and (near := [part for part in parts if part.variable in target_variables]):
         shared = sum(each.width for each in without(near, [])) - sum(each.width for each in without(near, targets))

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+MOST_COMPARED = 2000
+
 
 def counted(count: int, noun: str) -> str:
     """Such as "1 row" or "2,560 rows"."""
@@ -25,7 +27,9 @@ def suggestion(typed: str, names: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in names}
     wanted = typed.casefold()
     near = [name for name in by_folded if name == wanted or name.endswith(f"/{wanted}")]
-    near = near or get_close_matches(wanted, by_folded)
+    # Comparing with every one of 20,000 names would take a noticeable time, so the likeliest come first.
+    likeliest = sorted(by_folded, key=lambda name: (name[:1] != wanted[:1]) + (name[-1:] != wanted[-1:]))
+    near = near or get_close_matches(wanted, likeliest[:MOST_COMPARED])
     if near:
         return f"Did you mean {' or '.join(by_folded[name] for name in near[:3])}?"
     return f"There is {listed(list(by_folded.values()), 9)}." if by_folded else ""

@@ -64,7 +64,7 @@ class ValueButton(QPushButton):
         self.initStyleOption(option)
         area = self.rect().adjusted(6, 0, -6, 0)
         mnemonic = Qt.TextFlag.TextShowMnemonic.value
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width(), mnemonic)
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width(), mnemonic)
         painter = QStylePainter(self)
         with painter:
             painter.drawControl(QStyle.ControlElement.CE_PushButtonBevel, option)

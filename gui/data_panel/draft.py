@@ -28,6 +28,7 @@ class Draft(QObject):
         self._wanted_data: OpenData | None = None
         self._awaited: Topic | None = None  # what the edit that is loading was about
         self._accepted: Study | None = document.study
+        self._loaded = document.loaded
         self._opening = Lane(self)
         self._opening.finished.connect(self._take_data)
         document.changed.connect(self._follow_document)
@@ -73,14 +74,15 @@ class Draft(QObject):
         self._opening.cancel()
 
     def _follow_document(self) -> None:
-        before, now = self._accepted, self.document.study
-        self._accepted = now
+        before, now, loaded = self._accepted, self.document.study, self.document.loaded
+        reloaded, self._accepted, self._loaded = loaded is not self._loaded, now, loaded
         if self._wanted and not self._awaited and before and now and before.data == now.data:
-            if not now.same_folds_as(before):  # fewer folds, say, may be what the refusal asked for
+            if reloaded:  # fewer folds, or the file corrected and opened again, may be what the refusal asked for
+                self._wanted_data = None
                 self._submit(self._wanted, self.topic)
-            return
-        self._forget()
-        self.changed.emit()
+        elif self._wanted or self.refusal or reloaded:
+            self._forget()
+            self.changed.emit()
 
     def _keep_refused(self, message: str) -> None:
         topic, self._awaited = self._awaited, None

@@ -39,7 +39,7 @@ class FilesDialog(Dialog):
         self.body.addWidget(self._table)
         self.body.addLayout(side_by_side(self.add, stretched=None))
         self.body.addStretch()
-        self.resize(680, 280)
+        self.resize(820, 280)
         self._show_files()
 
     def browse(self) -> None:
@@ -63,7 +63,7 @@ class FilesDialog(Dialog):
         table = QWidget()
         grid = QGridLayout(table)
         grid.setContentsMargins(0, 0, 0, 0)
-        for column, stretch in enumerate((4, 4, 5)):
+        for column, stretch in enumerate((4, 5, 7)):
             grid.setColumnStretch(column, stretch)
         main = self._data.files[self._spec.file]
         for column, text in enumerate((main.name, _size(main), "The main file")):

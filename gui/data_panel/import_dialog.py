@@ -102,9 +102,9 @@ class ImportDialog(Dialog):
 
     def _show_choices(self, trial: ImportTrial) -> None:
         decided = trial.decided
-        if trial.sheets:  # a sheet that is refused must not take the list of the others with it
-            self.sheet.offer((name, name) for name in trial.sheets)
-            self.sheet.select(decided.sheet)
+        undecided = [("Automatic", None)] if trial.sheets and decided.sheet is None else []
+        self.sheet.offer([*undecided, *((name, name) for name in trial.sheets)])
+        self.sheet.select(decided.sheet)
         self.header.select(1 if decided.header_row is None else decided.header_row)
         for choice, names, value in (
             (self.separator, SEPARATORS, decided.separator),
@@ -122,10 +122,12 @@ class ImportDialog(Dialog):
         super().accept()
 
 
-def correct_import(document: Document, file: DataFile, parent: QWidget | None = None) -> ImportDialog:
+def correct_import(
+    document: Document, file: DataFile, parent: QWidget | None = None, source: Source | None = None
+) -> ImportDialog:
     """Show the import preview for a file, even one that was refused, and open the file on OK.
 
-    Use it where `engine.data.import_trial.has_choices(file)`.
+    Use it where `engine.data.import_trial.has_choices(file)`. `source` is the file as read, if it has been.
     """
     study, data = document.study, document.source
     spec, read = DataSpec(file), {}
@@ -139,7 +141,7 @@ def correct_import(document: Document, file: DataFile, parent: QWidget | None = 
             wanted, _ = reconciled(wanted, known)
         document.edit_data(wanted)
 
-    dialog = ImportDialog(parent, file, read.get(file))
+    dialog = ImportDialog(parent, file, source)
     dialog.chosen.connect(apply)
     dialog.open()
     return dialog

@@ -46,7 +46,6 @@ class DataPanel(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFocusProxy(self.roles.target)
         self.setMinimumWidth(280)
         self._draft.changed.connect(self._refresh)
         self._refresh()
@@ -72,4 +71,5 @@ class DataPanel(QScrollArea):
         self.variables.refresh()
 
     def _correct_import(self) -> None:
-        correct_import(self._document, self._draft.spec.file, self)
+        file = self._draft.spec.file
+        correct_import(self._document, file, self, self._draft.data.files.get(file))

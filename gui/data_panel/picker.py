@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QListView
 
 from engine.data.outline import Offer
-from gui.widgets import described
+from gui.widgets import described, plain_tip
 
 
 class _SearchField(QLineEdit):
@@ -69,10 +69,17 @@ class Picker(QComboBox):
         self._restore()
 
     def _restore(self) -> None:
-        self._field.setText(self._shown.label)
-        self._field.setCursorPosition(0)
+        label = self._shown.label
+        self.setToolTip(plain_tip(f"{label}\n\n{self.accessibleDescription()}".strip()))
+        self._field.setToolTip(self.toolTip())
         if self.hasFocus():
-            self._field.setSelection(len(self._shown.label), -len(self._shown.label))
+            self._field.setText(label)
+            self._field.setSelection(len(label), -len(label))
+        else:
+            self._field.setText(
+                self.fontMetrics().elidedText(label, Qt.TextElideMode.ElideMiddle, self._field.width() - 6)
+            )
+            self._field.setCursorPosition(0)
 
     def _pick_row(self, row: int) -> None:
         self._pick(self._offers[row].patterns)
@@ -86,6 +93,8 @@ class Picker(QComboBox):
         popup = self._search.popup()
         highlighted = popup is not None and popup.isVisible() and popup.currentIndex().isValid()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not highlighted:
+            if popup is not None:
+                popup.hide()
             if self._field.isModified():
                 self._pick(self._typed())
         elif event.key() == Qt.Key.Key_Escape and self._field.isModified():
@@ -101,6 +110,16 @@ class Picker(QComboBox):
         if same or len(matches) == 1:
             return (same or matches)[0].patterns
         return (text,) if text else ()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if not self._field.isModified():
+            self._restore()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self._field.isModified():
+            self._restore()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if event.reason() != Qt.FocusReason.PopupFocusReason and not self._field.isModified():

@@ -105,7 +105,7 @@ class Roles(QWidget):
                 picker.offer([NONE, *self._offers.columns])
         self.target.display(spec.targets)
         automatic = dataset and not spec.features and not self._draft.is_ahead
-        label = f"{self._offers.label_for(dataset.feature_variables)} (automatic)" if dataset and automatic else None
+        label = f"Auto: {self._offers.label_for(dataset.feature_variables)}" if dataset and automatic else None
         self.features.display(spec.features, label)
         for picker, name in (
             (self.groups, spec.groups),

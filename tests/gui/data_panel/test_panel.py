@@ -110,7 +110,8 @@ def test_typing_part_of_a_name_picks_the_target(user, table):
     user.type("Target", "ateg")
     assert user.dataset.classes == ("<b>eel</b>", "cat", "dog")
     assert user.find("Target").currentText() == "category"
-    assert user.find("Features").currentText() == "IT_* (automatic)"
+    assert user.find("Features").currentText() == "Auto: IT_*"
+    assert QApplication.activePopupWidget() is None
     assert user.find("Classes").isChecked()
 
 
@@ -162,6 +163,14 @@ def test_a_refused_choice_goes_through_once_the_folds_allow_it(user, table):
     user.document.edit(replace(user.document.study, validation=Validation(folds=4)))
     user.wait()
     assert len(user.dataset.groups.levels) == 4
+
+
+def test_a_refused_target_goes_through_once_the_file_is_corrected(user, table, tmp_path):
+    user.choose("Target", "same")
+    write_table(tmp_path / "sites.csv", table | {"same": table["size"] * 2})
+    user.document.open(user.document.study)
+    user.wait()
+    assert user.dataset.targets == ("same",)
 
 
 def test_the_only_feature_can_become_the_target(user, table):

@@ -1,5 +1,7 @@
 """Works the data panel with the mouse and the keyboard."""
 
+import time
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
@@ -28,8 +30,9 @@ class User:
         return [dialog for dialog in self.panel.findChildren(QDialog) if dialog.isVisible()][-1]
 
     def wait(self):
-        for _ in range(3000):
-            QTest.qWait(10)
+        for _ in range(10_000):
+            time.sleep(0.005)  # QTest.qWait would keep the interpreter from the workers
+            QTest.qWait(1)
             if not any(lane.busy for lane in [self.document.loading, *self.panel.findChildren(Lane)]):
                 return
         raise TimeoutError
