@@ -9,6 +9,7 @@ from engine.models.class_options import CLASS_WEIGHT, MULTICLASS, coding_of, row
 from engine.models.declaration import Cost, Model, Option, Parameter, Problem, Size, Trait, decades
 from engine.solvers.margin import grid
 from engine.solvers.margin.fit import Objective, fit_path
+from engine.solvers.margin.row_space import has_useful_kernel
 from engine.solvers.path import Path
 from engine.solvers.stop import Stop
 
@@ -34,7 +35,7 @@ def _default_grid(objective: Objective, problem: Problem) -> np.ndarray:
         low = grid.l1_start(problem.x, problem.y, coding_of(problem), row_weights(problem))
         high = grid.l1_end(problem.x)
     if objective.loss == "logistic":  # it is flatter than the squared hinge, and nears its limit more slowly
-        low, high = 4 * low, 10 * high
+        low, high = 2 * low, 10 * high
     high = max(high, 1e3 * low)
     steps = int(np.clip(MOST_POINTS // math.log10(high / low), 1, 4))
     return decades(low, high, steps)
@@ -45,9 +46,17 @@ def _cost(objective: Objective, size: Size, options: Mapping[str, str]) -> Cost:
     outputs = 1 if classes == 2 else classes
     if classes > 2 and options[MULTICLASS.name] == "one-vs-one":
         rows, outputs = 2 * rows // classes + 1, classes * (classes - 1) // 2
-    rank = min(rows, size.features)
-    fits = outputs * size.points
-    return Cost(fits * 3e-9 * rows * rank, 8 * (fits * size.features + 4 * rank**2))
+    features, fits, rank = size.features, outputs * size.points, min(rows, size.features)
+    effort = {"squared-hinge": 1, "logistic": 2, "hinge": 4}[objective.loss]
+    seconds = outputs * 3e-4 + fits * effort * (2e-9 * rows * (rank + 25) + 1e-12 * rank**3)
+    values = fits * min(size.rows, features) + 3 * rank**2 + 40 * rows + 3 * size.points * features
+    if objective.penalty == "l1":
+        seconds += fits * 5e-10 * rows * features
+        values += rows * rank
+    else:
+        seconds += 5e-11 * size.rows * features * min(size.rows, features)
+        values += rows**2 * has_useful_kernel(rows, features) + 2 * size.rows * features * (features > size.rows)
+    return Cost(seconds, 8 * values)
 
 
 def _classifier(

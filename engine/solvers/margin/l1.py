@@ -15,6 +15,9 @@ MAX_WORKING_SETS = 200
 SPARE_COLUMNS = 32
 # Relative to the Hessian's diagonal, to outweigh its rounding. It shortens steps and does not move the optimum.
 LEAST_DAMPING = 1e-14
+# The quadratic problem's rounding grows with the weights, but a short step depends only on their signs.
+# So where they are huge, a tiny step is checked from weights scaled by this.
+ZOOM = 1e-3
 
 
 @compiled
@@ -63,6 +66,7 @@ def _minimise(
     rows, features = x.shape
     slope, curvature, change = np.empty(rows), np.empty(rows), np.empty(rows)
     gradient, target, direction = np.empty(features + 1), np.empty(features + 1), np.empty(features + 1)
+    start, zoomed = np.empty(features + 1), False
     damping, negligible = LEAST_DAMPING, 0.1 * lasso / largest_pull
     for _ in range(MAX_STEPS):
         if stop[0] or damping > 1.0:
@@ -81,11 +85,17 @@ def _minimise(
         if loss.logistic:
             flatten(curvature, negligible)
         update_hessian(hessian, x, curvature, stop)
-        solved = _newton_target(hessian.matrix, damping, gradient, lasso, model, target, stop)
-        descent = 0.0
         for j in range(features + 1):
-            direction[j] = target[j] - model[j]
-            descent -= gradient[j] * direction[j] + (lasso * (abs(target[j]) - abs(model[j])) if j < features else 0.0)
+            start[j] = ZOOM * model[j] if zoomed else model[j]
+        solved = _newton_target(hessian.matrix, damping, gradient, lasso, start, target, stop)
+        direction[-1] = target[-1] - start[-1]
+        descent, reach, longest = -gradient[-1] * direction[-1], 0.0, 1.0 / ZOOM if zoomed else 1.0
+        for j in range(features):
+            direction[j] = target[j] - start[j]
+            descent -= gradient[j] * direction[j] + lasso * (abs(target[j]) - abs(start[j]))
+            reach += np.sqrt(abs(hessian.matrix[j, j])) * abs(model[j])
+            if direction[j] * model[j] < 0.0:
+                longest = min(longest, max(1.0, -model[j] / direction[j]))
         if not (solved and descent >= -allowed):  # rounding has made the Hessian indefinite
             forget(hessian)
             damping *= 10.0
@@ -93,14 +103,15 @@ def _minimise(
         decide(x, direction, change)
 
         # Rounding hides the KKT conditions at a weak penalty. A tiny step within one piece of the loss is as good.
-        done = descent <= allowed and keeps_its_shape(loss, decisions, change)
-        step = 1.0 if done else line_search(loss, decisions, change, slope, max(descent, allowed), 0.0, 1.0)
+        tiny = descent <= allowed and keeps_its_shape(loss, decisions, change)
+        step = 1.0 if tiny else line_search(loss, decisions, change, slope, max(descent, allowed), 0.0, longest)
         if step < 0.5:  # the rows that were dropped may matter after all
             negligible *= 0.01
         add_scaled(model, step, direction)
         add_scaled(decisions, step, change)
-        if done:
+        if tiny and (zoomed or 1e-15 * reach**2 <= allowed):
             return True
+        zoomed = tiny
     return False
 
 

@@ -11,7 +11,7 @@ TOLERANCE = 1e-8
 MAX_STEPS = 3000
 # A fit whose margins are all this close to 1 has reached the hard margin.
 HARD_MARGIN_SLACK = 1e-7
-MARGIN_ROUNDING = 1e-14
+MARGIN_ROUNDING = 1e-13
 LINE_TOLERANCE = 1e-3
 LINE_EVALUATIONS = 80
 
