@@ -17,7 +17,7 @@ def _lasso_range(problem: Problem, eigenvalue: float) -> tuple[float, float]:
     """Return an α that shrinks by far less than a standard error, and one that empties the model of every fold."""
     x, y = problem.x, problem.y
     entries, spreads = np.empty(y.shape[1]), np.empty(y.shape[1])
-    for part in blocks(y.shape[1], max(x.shape)):
+    for part in blocks(y.shape[1], 4 * max(x.shape)):
         centred = y[:, part] - y[0, part]  # leaves a constant target exactly zero
         entries[part], spreads[part] = np.abs(centred.T @ x).max(axis=1) / len(x), centred.std(axis=0)
     if not entries.any():

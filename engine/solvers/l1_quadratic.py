@@ -13,8 +13,11 @@ from engine.solvers.cholesky import compiled
 
 # Relative to G's diagonal. It only damps the steps, so the solution is that of G itself.
 JITTER = 2e-14
-# The error of a computed gradient, relative to the size of the terms in its sum.
+# A bound on the error of a computed gradient, relative to the size of the terms in its sum.
 ROUNDING = 1e-15
+# The error is usually within this share of that bound. On nearly collinear columns it is worth a few more rounds.
+USUAL_ROUNDING = 0.05
+POLISHING_ROUNDS = 8
 MAX_SWEEPS = 30
 MAX_ADMITTED = 200  # between two looks at the stop flag
 MAX_IDLE_ROUNDS = 60
@@ -48,7 +51,7 @@ def prepare(
     stop_flag: np.ndarray,
 ) -> int:
     """Fill `slope`, `upper` and `members` as `settle` expects them for `weights`, and return the members' number."""
-    size = 0
+    size = len(members[:0])  # a literal 0 would compile the functions below twice
     for j in range(len(linear)):
         if weights[j] != 0:
             members[size] = j
@@ -143,31 +146,32 @@ def settle(
     """
     count = len(linear)
     signs, solved, step, excess = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
-    idle, last_error, last_size = 0, math.inf, size
+    idle, polished, last_error, last_size = 0, 0, math.inf, size
     for turn in range(200 + 20 * count):
         if stop_flag[0] or idle > MAX_IDLE_ROUNDS:
             break
         reach = 0.0
         for i in range(size):
             reach += math.sqrt(gram[members[i], members[i]]) * abs(weights[members[i]])
-        error, settled = 0.0, True
+        error, worst = 0.0, 0.0  # the members' largest KKT error, and anyone's as a share of what rounding explains
         for i in range(size):
             j = members[i]
             signs[j] = math.copysign(1.0, weights[j])
             solved[i] = slope[j] - l2 * weights[j] - l1 * signs[j]
             error = max(error, abs(solved[i]))
-            if not abs(solved[i]) <= tolerance + ROUNDING * (abs(linear[j]) + math.sqrt(gram[j, j]) * reach):
-                settled = False
-        waiting = 0
+            rounding = ROUNDING * (abs(linear[j]) + math.sqrt(gram[j, j]) * reach)
+            worst = max(worst, (abs(solved[i]) - tolerance) / rounding)
+        settled, waiting = worst <= USUAL_ROUNDING, False
         for j in range(count):
             excess[j] = 0.0
             if abs(slope[j]) > l1 + tolerance and weights[j] == 0 and gram[j, j] > 0:
                 length = math.sqrt(gram[j, j])
-                if abs(slope[j]) > l1 + tolerance + ROUNDING * (abs(linear[j]) + length * reach):
-                    excess[j] = (abs(slope[j]) - l1) / length
-                    waiting += 1
-        if settled and waiting == 0:
-            return True, size, shift
+                share = (abs(slope[j]) - l1 - tolerance) / (ROUNDING * (abs(linear[j]) + length * reach))
+                if share > USUAL_ROUNDING:
+                    excess[j], waiting, worst = (abs(slope[j]) - l1) / length, True, max(worst, share)
+        polished += worst <= 1
+        if worst <= USUAL_ROUNDING or (worst <= 1 and polished > POLISHING_ROUNDS):
+            return math.isfinite(reach), size, shift
 
         slow = idle > 0 and error > last_error * min(0.3, size / 1500)
         if shift != l2 and (shift < l2 or slow or size < 16):
@@ -176,8 +180,8 @@ def settle(
         cholesky.solve_lower(upper, size, solved)
         last_error, last_size = error, size
         # Moving the members first satisfies many of the others.
-        if turn > 0 or settled:
-            size = _admit(gram, l1, shift, slope, excess, waiting, upper, members, size, signs, solved, tolerance)
+        if waiting and (turn > 0 or settled):
+            size = _admit(gram, l1, shift, slope, excess, upper, members, size, signs, solved, tolerance)
         grown = size
         size = _advance(weights, upper, members, size, signs, solved, step, stop_flag)
         idle = idle + 1 if size == grown == last_size else 0
@@ -192,7 +196,6 @@ def _admit(
     shift: float,
     slope: np.ndarray,
     excess: np.ndarray,
-    waiting: int,
     upper: np.ndarray,
     members: np.ndarray,
     size: int,
@@ -202,8 +205,10 @@ def _admit(
 ) -> int:
     """Add the zero weights of greatest `excess` to the members, and extend `solved`, R⁻ᵀ times their gradient."""
     column, refused = np.empty(len(slope)), 0
-    for _ in range(min(waiting, 8 + size // 2, MAX_ADMITTED)):
+    for _ in range(min(8 + size // 2, MAX_ADMITTED)):
         j = np.argmax(excess)
+        if excess[j] == 0:
+            break
         excess[j] = 0.0
         signs[j] = math.copysign(1.0, slope[j])
         members[size] = j
@@ -237,7 +242,7 @@ def _advance(
     """Move to the minimum for the members' signs, dropping each member that reaches zero on the way."""
     while not stop_flag[0]:
         cholesky.solve_upper(upper, size, solved, step)
-        share, blocking = 1.0, -1
+        share, blocking = 1.0, size
         for i in range(size):
             j = members[i]
             if (weights[j] + share * step[i]) * signs[j] <= 0:
@@ -245,7 +250,7 @@ def _advance(
         for i in range(size):
             weights[members[i]] += share * step[i]
             solved[i] *= 1 - share
-        if blocking < 0:
+        if blocking == size:
             break
         weights[members[blocking]] = 0.0
         cholesky.remove(upper, size, blocking, solved)

@@ -12,7 +12,7 @@ from engine.solvers.path import ALL, Path, blocks
 from engine.solvers.ridge import centre_targets, ridge_path
 from engine.solvers.stop import Stop
 
-KEPT_BYTES = 25e6
+KEPT_BYTES = 16e6
 
 
 def elastic_net_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, l1_ratio: float, stop: Stop) -> Path:
@@ -66,11 +66,11 @@ class ElasticNetPath(Path):
             half = lapack.gram(x, False, stop) / rows
             self._gram = half + np.triu(half, 1).T
             self._linear, self._squares = np.empty((targets, features)), np.empty(targets)
-            for part in blocks(targets, rows):
+            for part in blocks(targets, 4 * rows):
                 stop.check()
                 centred, _ = centre_targets(y[:, part])
                 self._linear[part], self._squares[part] = centred.T @ x / rows, np.einsum("rt,rt->t", centred, centred)
-            self._parts = list(blocks(targets, 4 * len(alphas) * features))
+            self._parts = list(blocks(targets, 8 * len(alphas) * features))
         else:
             self._lengths = np.sqrt(np.einsum("rf,rf->f", x, x) / rows)
             self._parts = [slice(target, target + 1) for target in range(targets)]

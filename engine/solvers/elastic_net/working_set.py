@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.solvers.elastic_net.dual import trace_dual
 from engine.solvers.elastic_net.primal import TOLERANCE, trace_primal
-from engine.solvers.l1_quadratic import ROUNDING
+from engine.solvers.l1_quadratic import ROUNDING, USUAL_ROUNDING
 from engine.solvers.stop import Stop
 
 STRETCH = 0.7  # a stretch ends where α has fallen to this share
@@ -41,7 +41,7 @@ def trace_wide(
     weights, solved_at, first = np.zeros(x.shape[1]), empty_at, 0
     # A pull is a feature's slope as a share of l1. It changes in step with 1/α, and the feature enters at ±1.
     pull, trend = slope / (empty_at * l1_ratio), slope / l1_ratio
-    keep, missed = weights != 0, np.zeros(x.shape[1])
+    keep, missed, stalled = weights != 0, np.zeros(x.shape[1]), False
     while first < len(ladder):
         stretch = ladder[first:][ladder[first:] >= STRETCH * ladder[first]]
         l1, l2 = stretch * l1_ratio, stretch * (1 - l1_ratio)
@@ -59,7 +59,7 @@ def trace_wide(
         pulls = (residuals / (rows * l1[:, None])) @ x
         rounding = ROUNDING * (np.abs(found[-1]) @ lengths[features] + math.sqrt(y @ y / rows)) / l1[-1]
         outside = np.abs(pulls)
-        outside -= rounding * lengths
+        outside -= rounding * (1 if stalled else USUAL_ROUNDING) * lengths
         outside[:, features] = 0
         passed = int(np.append(outside.max(axis=1) > 1 + TOLERANCE, True).argmax())
         for k in range(passed):
@@ -73,8 +73,8 @@ def trace_wide(
         first, solved_at, pull, missed = first + passed, stretch[last], pulls[last], outside[last:].max(axis=0)
         weights = np.zeros(x.shape[1])
         weights[features] = found[last]
-        keep = weights != 0
-        keep[features] |= passed == 0  # without progress the set only grows, so the loop ends
+        keep, stalled = weights != 0, passed == 0
+        keep[features] |= stalled  # without progress the set only grows, so the loop ends
     used = np.flatnonzero(coef.any(axis=0))
     return used, coef[:, used], errors, converged
 

@@ -99,6 +99,12 @@ def test_the_default_grid_starts_empty_and_every_point_is_optimal(shape, kind, l
     assert not assert_optimal(x, y, alphas, l1_ratio).weights(0)[0].any()
 
 
+@pytest.mark.parametrize(("shape", "seed"), [("very wide", 8), ("wide", 19)])
+def test_spectra_stay_optimal_where_rounding_nears_the_penalty(shape, seed):
+    x, y = problem(shape, "spectra", targets=1, seed=seed)
+    assert_optimal(x, y, default_grid(x, y, 1), 1)
+
+
 @pytest.mark.parametrize("l1_ratio", [1, 0.5, 0])
 @pytest.mark.parametrize("kind", ["plain", "spectra", "scales", "large target", "small target"])
 def test_the_default_grid_ends_at_least_squares(kind, l1_ratio):
