@@ -1,0 +1,1 @@
+"""A few points in a plane, a model that follows them, and the pictures of both."""
