@@ -9,9 +9,10 @@ import numpy as np
 
 from engine.solvers.coding import Coding
 from engine.solvers.margin.grid import l1_start, l2_start
+from engine.solvers.margin.hessian import empty_hessian, update_hessian
 from engine.solvers.margin.hinge import hinge_path
 from engine.solvers.margin.l1 import l1_path
-from engine.solvers.margin.l2 import workspace
+from engine.solvers.margin.l2 import restart, workspace
 from engine.solvers.margin.l2_path import l2_path
 from engine.solvers.margin.loss import Loss, best_constant
 from engine.solvers.margin.row_space import row_space, useful_kernel
@@ -90,10 +91,19 @@ def _solve_all_rows(
         column_norms = np.sqrt(np.einsum("ij,ij->j", x, x))
     else:
         work = workspace(x, useful_kernel(x, task.stop) if kernel is None else kernel)
+    # At w = 0 every output has the same Hessian, up to a factor.
+    shares_start = (
+        objective.penalty == "l2" and objective.loss != "hinge" and len(sides) > 1 and len(x) > 2 * x.shape[1]
+    )
+    if shares_start:
+        start = empty_hessian(*x.shape)
+        update_hessian(start, x, weight, flag)
     for side in sides:
         loss = Loss(objective.loss == "logistic", side[y], weight, np.ones(len(y)), 2.0, np.inf)
         models, failed = np.zeros((len(task.visited), x.shape[1] + 1)), np.zeros(len(task.visited), dtype=bool)
         models[0, -1] = best_constant(loss)
+        if shares_start:
+            restart(work, start, 0.25 / math.cosh(models[0, -1] / 2) ** 2 if loss.logistic else loss.stiffness)
         if objective.penalty == "l1":
             l1_path(x, column_norms, loss, task.visited, models, failed, flag)
         elif objective.loss == "hinge":

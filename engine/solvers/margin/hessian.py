@@ -49,7 +49,7 @@ def count_rows(held: np.ndarray, curvature: np.ndarray) -> tuple[int, int]:
     return stale, curved
 
 
-@compiled
+@entry_point
 def update_hessian(hessian: Hessian, x: np.ndarray, curvature: np.ndarray, stop: np.ndarray) -> None:
     matrix, held, peak = hessian
     rows, features = x.shape

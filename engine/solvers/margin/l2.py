@@ -55,6 +55,13 @@ def workspace(x: np.ndarray, kernel: np.ndarray) -> Workspace:
     )
 
 
+def restart(work: Workspace, hessian: Hessian, scale: float) -> None:
+    """Forget the last problem, and take `scale` times `hessian` as that of the next."""
+    for own, given in zip(work.hessian, hessian, strict=True):
+        np.multiply(given, scale, out=own)
+    work.factor_ridge[0] = 0.0
+
+
 @compiled
 def _factor_rows(work: Workspace, curvature: np.ndarray, ridge: float, stop: np.ndarray) -> bool:
     """Factor kernel + ridge / curvature over the curved rows, which is cheaper when they are few."""

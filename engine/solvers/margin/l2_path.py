@@ -9,7 +9,7 @@ from engine.solvers.margin.loss import Loss, record
 
 PAST_OPTIMA = 5
 # With fewer features, a forecast costs as much as the steps that it saves.
-FORECAST_FEATURES = 100
+FORECAST_FEATURES = {"logistic": 100, "squared hinge": 300}
 # A past optimum adds no direction if less than this share of it is new.
 NEW_SHARE = 1e-6
 
@@ -19,7 +19,7 @@ def l2_path(
 ) -> None:
     """Fill `models` (points, features + 1) for rising C, starting from its first row, and mark what `failed`."""
     rows, features = work.x.shape
-    depth = PAST_OPTIMA if features >= FORECAST_FEATURES else 0
+    depth = PAST_OPTIMA if features >= FORECAST_FEATURES["logistic" if loss.logistic else "squared hinge"] else 0
     span = workspace(np.zeros((rows, depth)), np.empty((0, 0)))._replace(row_square=work.row_square)
     _path(work, span, loss, strengths, models, failed, stop)
 
