@@ -1,0 +1,71 @@
+"""The scores of several models side by side."""
+
+import numpy as np
+
+from engine.figures.colours import colour_of
+from engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule, broken_line
+from engine.figures.layout import shorten
+from engine.validation.comparison import Comparison
+from engine.validation.setup import Setup
+from engine.validation.standing import Standing
+
+MOST_JOINED_FOLDS = 100
+
+
+def titled(title: str, setup: Setup) -> str:
+    return f"{title} (simulated data)" if setup.dataset.simulated else title
+
+
+def colour_for(standing: Standing) -> str:
+    return "muted" if standing.model_id is None else colour_of(standing.model_id)
+
+
+def score_label(setup: Setup) -> str:
+    many = len(setup.dataset.targets) > 1
+    return f"{setup.metric.label}, {setup.validation.over_targets} of targets" if many else setup.metric.label
+
+
+def name_axis(standings: list[Standing]) -> Axis:
+    return Axis(names=tuple(shorten(each.name, 26) for each in standings))
+
+
+def paired_scores(comparison: Comparison) -> Figure:
+    """A row for each model, the best on top. A line joins the scores of one fold."""
+    setup, scores = comparison.setup, {each: each.score for each in comparison.standings if each.score}
+    folds = np.array([score.folds for score in scores.values()])
+    places, count = np.arange(len(scores), dtype=float), folds.shape[1]
+    layers: list[Layer] = []
+    if 1 < count <= MOST_JOINED_FOLDS:
+        layers.append(Line(*broken_line([np.c_[fold, places] for fold in folds.T]), "muted", width=0.8, opacity=0.4))
+    for place, each, own in zip(places, scores, folds, strict=True):
+        if count > 1:
+            names = tuple(f"{each.name}, fold {fold + 1}" for fold in range(count))
+            layers.append(Points(own, np.full(count, place), colour_for(each), size=6, opacity=0.7, names=names))
+            layers.append(Line(np.full(2, own.mean()), place + np.array([-0.28, 0.28]), "ink", width=2.2))
+        else:
+            layers.append(Points(own, np.array([place]), colour_for(each), size=11, opacity=1, names=(each.name,)))
+    if count > 1:
+        title, subtitle = "Nested score in each fold", "A line joins one fold. Bars mark the means."
+    elif setup.dataset.test is None:
+        title, subtitle = "Nested score of each model", "Predictions are pooled over the folds."
+    else:
+        title, subtitle = "Test score of each model", f"On {setup.dataset.test.sum():,} test rows."
+    return Figure(titled(title, setup), subtitle, Axis(score_label(setup)), name_axis(list(scores)), tuple(layers))
+
+
+def difference_intervals(comparison: Comparison) -> Figure:
+    """The best model against each of the others."""
+    setup, best = comparison.setup, comparison.models[0]
+    own = [each for each in comparison.differences if best in (each.better, each.worse)]
+    rivals = [each.worse if each.better is best else each.better for each in own]
+    layers: list[Layer] = [Rule(0, vertical=True, dash="dotted"), Points(np.zeros(1), np.zeros(1), opacity=0)]
+    for place, (each, rival) in enumerate(zip(own, rivals, strict=True)):
+        sign, colour = 1 if each.better is best else -1, colour_for(rival)
+        if each.test is not None:
+            layers.append(Line(sign * np.array([each.test.low, each.test.high]), np.full(2, place), colour, width=2))
+        mean = np.array([sign * each.mean])
+        layers.append(Points(mean, np.array([place]), colour, size=9, hollow=not each.clear, opacity=1))
+    tested = any(each.test is not None for each in own)
+    subtitle = "95% intervals. Filled: clear after Holm's adjustment." if tested else "One score each, so no intervals."
+    x = Axis(f"{setup.metric.label}: {shorten(best.name, 26)} minus the other")
+    return Figure(titled(f"{best.name} against the others", setup), subtitle, x, name_axis(rivals), tuple(layers))

@@ -1,0 +1,129 @@
+"""Models side by side on the same folds: a table, every pair's difference, and a verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from engine.validation.baseline import baseline_name, baseline_score
+from engine.validation.paired_test import LEVEL, PairedTest, corrected_t_test, format_p, holm
+from engine.validation.result import ModelResult, format_score
+from engine.validation.setup import Setup
+from engine.validation.standing import BLANK, Cell, Standing
+
+DIFFERENCE_HEADINGS = ("Better", "Worse", "Difference", "95% interval", "p (Holm)")
+ROUNDING = 1e-7  # relative to the scores; the solvers are no more exact than this
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    better: Standing
+    worse: Standing
+    mean: float  # the better score less the worse one, so negative for an error
+    test: PairedTest | None = None  # None: the scores have no folds
+    p_adjusted: float | None = None
+
+    @property
+    def clear(self) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted <= LEVEL
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        known = Cell(self.better.name), Cell(self.worse.name), Cell(format_score(self.mean), self.mean)
+        if self.test is None or self.p_adjusted is None:
+            return *known, Cell(), Cell()
+        interval = Cell(f"{format_score(self.test.low)} to {format_score(self.test.high)}", self.test.low)
+        return *known, interval, Cell(format_p(self.p_adjusted), self.p_adjusted)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    setup: Setup
+    standings: tuple[Standing, ...]  # the best first, the baseline among them
+    cells: tuple[tuple[Cell, ...], ...]  # a row for each standing
+    differences: tuple[Difference, ...]
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        score = "Nested score" if self.setup.dataset.test is None else "Test score"
+        return "Model", score, "SD", "Training", "Strength", "Over folds", "Non-zero", "Time"
+
+    @property
+    def rows(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(cell.text for cell in row) for row in self.cells)
+
+    @property
+    def difference_rows(self) -> tuple[tuple[str, ...], ...]:
+        """Under DIFFERENCE_HEADINGS."""
+        return tuple(tuple(cell.text for cell in each.cells) for each in self.differences)
+
+    @property
+    def models(self) -> list[Standing]:
+        return [each for each in self.standings if each.result is not None]
+
+    @property
+    def verdict(self) -> str:
+        if not self.differences:
+            return "Models are compared by their nested scores, which are turned off."
+        best = self.models[0]
+        assert best.score is not None
+        own = [each for each in self.differences if best in (each.better, each.worse)]
+        rivals = [each.worse if each.better is best else each.better for each in own]
+        score = format_score(best.score.mean)
+        lead = f"{best.name} scores {score}" if len(rivals) == 1 else f"{best.name} is the best model ({score})"
+        if own[0].test is None:
+            baseline = next(each for each in rivals if each.result is None)
+            reason = "a pooled score" if self.setup.dataset.test is None else "a single test set"
+            against = format_score(baseline.score.mean) if baseline.score else BLANK
+            return f"{lead} against {against} for {_listed([baseline])}, but {reason} gives no test of differences."
+        if any(each.clear and each.worse is best for each in own):
+            return f"{lead}, but is clearly worse than {_listed([self.standings[0]])}."
+        beaten = [rival for rival, each in zip(rivals, own, strict=True) if each.clear]
+        level = [rival for rival in rivals if rival not in beaten]
+        parts = [f"clearly better than {_listed(beaten)}"] if beaten else []
+        parts += [f"with no clear difference from {_listed(level, 'or')}"] if level else []
+        return ", ".join([lead, *parts]) + "."
+
+    @property
+    def caveat(self) -> str:
+        count = len(self.models)
+        return f"Picking the best of {count} models flatters its score a little." if count > 1 else ""
+
+
+def compare(results: Sequence[ModelResult], names: Mapping[int, str]) -> Comparison:
+    """Compare finished models of one Setup, each named by its id."""
+    setup = results[0].job.setup
+    standings = [Standing(names[result.job.spec.id], result.score, result) for result in results]
+    standings.append(Standing(baseline_name(setup), baseline_score(setup)))
+    sign = 1 if setup.metric.lower_is_better else -1
+    if all(each.score is not None for each in standings):
+        standings.sort(key=lambda each: sign * each.score.mean if each.score else 0)
+    cells = tuple(each.cells() for each in standings)
+    return Comparison(setup, tuple(standings), cells, _differences(setup, standings))
+
+
+def _differences(setup: Setup, standings: list[Standing]) -> tuple[Difference, ...]:
+    scores = {each: each.score.folds for each in standings if each.score is not None}
+    pairs = list(combinations(scores, 2))
+    gaps = [scores[better] - scores[worse] for better, worse in pairs]
+    if not pairs or len(gaps[0]) < 2:
+        return tuple(Difference(*pair, float(gap.mean())) for pair, gap in zip(pairs, gaps, strict=True))
+    test_rows, train_rows = np.mean([(len(split.test), len(split.train)) for split in setup.plan.outer], axis=0)
+    tests = []
+    for (better, _), gap in zip(pairs, gaps, strict=True):
+        noise = ROUNDING * (np.abs(scores[better]).max() or 1)
+        gap[np.abs(gap) < noise] = 0
+        tests.append(corrected_t_test(gap, test_rows / train_rows, 1 / test_rows if setup.dataset.classes else noise))
+    adjusted = holm(np.array([test.p_value for test in tests])).tolist()
+    return tuple(
+        Difference(*pair, float(gap.mean()), test, p_value)
+        for pair, gap, test, p_value in zip(pairs, gaps, tests, adjusted, strict=True)
+    )
+
+
+def _listed(standings: list[Standing], last: str = "and") -> str:
+    """Name the models first, and the baseline after them."""
+    names = [each.name for each in standings if each.result is not None]
+    names += [{"Chance": "chance"}.get(each.name, f"the {each.name.lower()}") for each in standings if not each.result]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {last} {names[-1]}"

@@ -1,0 +1,79 @@
+"""One row of a comparison: how a model did, and what it chose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.solvers.path import blocks
+from engine.validation.result import ModelResult, Score, format_score
+
+BLANK = "–"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = BLANK
+    value: float | None = None  # the number behind the text, to sort by
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    name: str
+    score: Score | None
+    result: ModelResult | None = None  # None: the baseline
+
+    @property
+    def model_id(self) -> int | None:
+        return None if self.result is None else self.result.job.spec.id
+
+    def cells(self) -> tuple[Cell, ...]:
+        """The name, score, spread, training score, strength, its range, the weights and the time."""
+        score, result = self.score, self.result
+        own = Cell(self.name), _number(score and score.mean), _number(score and score.spread)
+        if result is None:
+            return *own, *[Cell()] * 5
+        seconds = sum(result.seconds.values())
+        training = _number(result.curve.train[:, result.best].mean())
+        return *own, training, _chosen(result), _range(result), _non_zero(result), Cell(f"{seconds:.2f} s", seconds)
+
+
+def _number(value: float | None) -> Cell:
+    return Cell() if value is None else Cell(format_score(value), float(value))
+
+
+def _strengths(result: ModelResult, points: np.ndarray) -> np.ndarray:
+    strengths = result.job.grid.strengths
+    return strengths[points % len(strengths)]
+
+
+def _chosen(result: ModelResult) -> Cell:
+    if result.job.model.strength is None:
+        return Cell()
+    text = "per target" if result.job.spec.per_target else result.job.grid.describe(result.best)
+    return Cell(text, float(np.median(_strengths(result, result.chosen))))
+
+
+def _range(result: ModelResult) -> Cell:
+    if result.job.model.strength is None or result.score is None or len(result.score.points) < 2:
+        return Cell()
+    by_fold = np.quantile(_strengths(result, result.score.points), 0.5, axis=1, method="lower")
+    low, high = by_fold.min(), by_fold.max()
+    return Cell(f"always {low:g}" if low == high else f"{low:g} to {high:g}", float(high / low))
+
+
+def _non_zero(result: ModelResult) -> Cell:
+    traits, fit = result.job.model.traits, result.refit
+    if "kernel" in traits or fit is None:
+        return Cell()
+    if "sparse" not in traits and not fit.classes:
+        return Cell("all", 1.0)  # rebuilding the weights of many targets would take as long as a fit
+    count = total = 0
+    for point in np.unique(result.chosen):
+        path, strength = fit.locate(point)
+        outputs = len(result.chosen) if path.coding is None else path.coding.outputs
+        own = np.broadcast_to(result.chosen == point, outputs)
+        for block in blocks(outputs, len(result.job.setup.dataset.features)):
+            if (weights := path.weights(strength, block)) is None:
+                return Cell()
+            count, total = count + np.count_nonzero(weights[0][own[block]]), total + weights[0][own[block]].size
+    return Cell("all" if count == total else f"{count:,} of {total:,}", count / total)
