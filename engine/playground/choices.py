@@ -67,7 +67,9 @@ def chosen_strength(playground: Playground, parameter: Parameter | None, steps: 
         return 0.0
     if playground.strength is None:
         return float(np.clip(0.1 if parameter.penalty_grows else 1.0, steps[0], steps[-1]))
-    return min(playground.strength, float(steps[-1])) if parameter.scale == "count" else playground.strength
+    if parameter.scale == "count":
+        return float(steps[np.abs(steps - playground.strength).argmin()])
+    return playground.strength
 
 
 def second_steps(parameter: Parameter | None, problem: Problem) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.errors import Refusal
 from engine.models.class_options import CLASS_WEIGHT, row_weights
-from engine.models.declaration import Model, Problem
+from engine.models.declaration import Model, Parameter, Problem
 from engine.playground import choices
 from engine.playground.objective import Objective, objective_of
 from engine.playground.presets import drawing_of
@@ -46,10 +46,19 @@ class Fitted:
         return slice(self.point, self.point + 1)
 
     @property
+    def _tuned(self) -> list[tuple[Parameter, float]]:
+        values = (self.model.strength, self.strength), (self.model.second, self.second)
+        return [(parameter, value) for parameter, value in values if parameter and value is not None]
+
+    @property
     def setting(self) -> str:
         """Such as "C = 1, γ = 0.5"."""
-        values = (self.model.strength, self.strength), (self.model.second, self.second)
-        return ", ".join(parameter.describe(value) for parameter, value in values if parameter and value is not None)
+        return ", ".join(parameter.describe(value) for parameter, value in self._tuned)
+
+    @property
+    def restated(self) -> str:
+        restate = self.model.restate
+        return "" if restate is None else restate({parameter.name: value for parameter, value in self._tuned})
 
     @cached_property
     def objective(self) -> Objective:

@@ -29,7 +29,7 @@ class OwnLine:
 
     start: tuple[float, float]
     end: tuple[float, float]
-    margin: float = 0.5
+    margin: float = 0.75
 
 
 @dataclass(frozen=True)
