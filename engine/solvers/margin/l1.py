@@ -103,8 +103,16 @@ def _minimise(
         decide(x, direction, change)
 
         # Rounding hides the KKT conditions at a weak penalty. A tiny step within one piece of the loss is as good.
-        tiny = descent <= allowed and keeps_its_shape(loss, decisions, change)
-        step = 1.0 if tiny else line_search(loss, decisions, change, slope, max(descent, allowed), 0.0, longest)
+        bend = 1e-300
+        for i in range(rows):
+            bend += curvature[i] * change[i] ** 2
+        gain = descent * max(1.0, min(longest, descent / bend))  # damping may have cut the step short
+        tiny = gain <= allowed and keeps_its_shape(loss, decisions, change)
+        step = (
+            1.0
+            if tiny
+            else line_search(loss, decisions, change, slope, descent if gain > allowed else allowed, 0.0, longest)
+        )
         if step < 0.5:  # the rows that were dropped may matter after all
             negligible *= 0.01
         add_scaled(model, step, direction)
