@@ -8,17 +8,13 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
-entry_point = njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
-# Only compiled code may call these. Without the wrappers for Python, they compile in half the time.
-compiled = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
+_SHARED: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Only compiled code may call a function that has no wrapper for Python, which makes it quicker to compile.
+_INNER: dict[str, Any] = {**_SHARED, "no_cpython_wrapper": True}
+entry_point = njit(nogil=True, **_SHARED)
+compiled = njit(**_INNER)
 # Sums may be reordered, so that they use vector instructions.
-vectorized = njit(
-    cache=True,
-    error_model="numpy",
-    no_cfunc_wrapper=True,
-    no_cpython_wrapper=True,
-    fastmath={"reassoc", "contract", "nsz"},
-)
+vectorized = njit(fastmath={"reassoc", "contract", "nsz"}, **_INNER)
 
 LOWER = ord("U")  # Fortran sees our matrices transposed
 UNTRANSPOSED, TRANSPOSED, LEFT = ord("N"), ord("T"), ord("L")
@@ -36,14 +32,16 @@ _dtrsm = _routine("blas", "dtrsm", 11)
 _dpotrf = _routine("lapack", "dpotrf", 5)
 
 
-@intrinsic
-def _ref(_typing: Any, value: Any) -> Any:
+def _stack_pointer(_typing: Any, value: Any) -> Any:
     """A pointer to a copy of a scalar on the stack, as Fortran takes its arguments."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.bitcast(cgutils.alloca_once_value(builder, arguments[0]), cgutils.voidptr_t)
 
     return types.voidptr(value), generate
+
+
+_ref: Any = intrinsic(_stack_pointer)
 
 
 @compiled

@@ -91,7 +91,7 @@ def hinge_path(
     lengths = np.sqrt(np.einsum("ij,ij->i", work.x, work.x))
     proportional = 1.0 / (lengths.max() * (lengths @ loss.weight) or 1.0)
     solved = np.maximum(strengths, proportional)
-    first = max(0, np.count_nonzero(strengths <= proportional) - 1)
+    first = max(0, int(np.count_nonzero(strengths <= proportional)) - 1)
     _path(work, loss, solved[first:], models[first:], failed[first:], stop)
     models[:first], failed[:first] = models[first], failed[first]
     for points in blocks(len(models), 4 * len(work.x)):

@@ -75,7 +75,7 @@ def _project(
             add_scaled(values[k], -overlap, values[earlier])
         new = dot(basis[k], basis[k])
         scale = 1.0 / np.sqrt(new) if new > NEW_SHARE**2 * dot(past[k], past[k]) else 0.0
-        for j in range(basis.shape[1]):
+        for j in range(len(basis[k])):
             basis[k, j] *= scale
         for i in range(len(x)):
             x[i, k] = values[k, i] = values[k, i] * scale
