@@ -21,7 +21,7 @@ UNTRANSPOSED, TRANSPOSED, LEFT = ord("N"), ord("T"), ord("L")
 PANEL = 256
 
 
-def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
+def _routine(library: str, name: str, arguments: int) -> Any:
     """Link by name: numba cannot cache code that holds an address."""
     add_symbol(f"margin_{name}", get_cython_function_address(f"scipy.linalg.cython_{library}", name))
     return types.ExternalFunction(f"margin_{name}", types.void(*[types.voidptr] * arguments))

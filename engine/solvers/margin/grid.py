@@ -25,7 +25,7 @@ def l1_start(x: np.ndarray, y: np.ndarray, coding: Coding, weight: np.ndarray) -
         contrast = negative * sums[side > 0].sum(axis=0) - positive * sums[side < 0].sum(axis=0)
         steepest = max(steepest, 4 * np.abs(contrast).max() / (positive + negative))
     # Classes with the same mean keep w = 0 at any C, and leave only rounding noise.
-    return 1.0 / (max(steepest, 1e-3 * float(max(x.max(), -x.min()))) or 1.0)
+    return 1.0 / (max(steepest, 1e-3 * max(float(x.max()), -float(x.min()))) or 1.0)
 
 
 def l2_end(x: np.ndarray) -> float:
