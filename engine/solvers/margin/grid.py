@@ -30,7 +30,7 @@ def l1_start(x: np.ndarray, y: np.ndarray, coding: Coding, weight: np.ndarray) -
 
 def l2_end(x: np.ndarray) -> float:
     """Return a C at which the L2 penalty is lost beside the loss, even in the weakest direction."""
-    return 1e3 / (_weakest_variance(x) * max(1, np.count_nonzero(x.any(axis=0))))
+    return 1e3 / (_weakest_variance(x) * max(1, int(x.any(axis=0).sum())))
 
 
 def l1_end(x: np.ndarray) -> float:
