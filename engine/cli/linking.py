@@ -1,19 +1,233 @@
-import argparse
+"""The options that ask linking hypotheses, and the part of the output that answers them."""
 
+import argparse
+from functools import partial
+from typing import Any, get_args
+
+import numpy as np
+
+from engine.cli.data_options import _filter, data_spec
+from engine.cli.progress import show_progress
 from engine.cli.section import Section
+from engine.data.opening import OpenData
+from engine.errors import Refusal
+from engine.figures.linking.catalogue import panels_of
+from engine.figures.linking.ceiling import ceiling_text
+from engine.figures.linking.panel import Shown
+from engine.linking.answer import Answer, Cell
+from engine.linking.answering import Progress, carry_out, plan
+from engine.linking.ceiling import corrected, left_out
+from engine.linking.hypothesis import CORRECTABLE, SETTINGS_USED, Hypothesis
+from engine.linking.reliability import formula
+from engine.linking.suggestions import suggest
+from engine.linking.visits import current_hypothesis
+from engine.linking.workbench import short_name
+from engine.models.catalogue import MODELS
 from engine.outcome import Outcome
-from engine.settings.linking import Linking
+from engine.settings.linking import Divisor, Linking, Question, TimeAxis, Variables
 from engine.solvers.stop import Stop
+from engine.validation.metrics import METRICS
+
+# The options that do nothing by themselves, and those that they serve.
+_SERVES = {
+    "subsets": ("by_features", "by_rows"),
+    "bin_width": ("by_time",),
+    "trials": ("noise_ceiling",),
+    "trial_axis": ("noise_ceiling",),
+    "divisor": ("noise_ceiling",),
+}
 
 
 def add_linking_options(parser: argparse.ArgumentParser) -> None:
-    pass
+    add = parser.add_argument_group("linking hypotheses").add_argument
+    add("--link-x", action="append", default=[], metavar="NAME", help="a block of features to compare; repeatable")
+    add("--link-y", action="append", default=[], metavar="NAME", help="a target to set the blocks against; repeatable")
+    add("--conditions", metavar="NAME[=A,B]", help="train on each value of this variable, and test on each")
+    add("--by-features", action="store_true", help="score against the number of features")
+    add("--by-rows", action="store_true", help="score against the number of training rows")
+    add("--subsets", type=int, metavar="N", help=f"random subsets at each size (default {Linking.subsets})")
+    add("--by-time", metavar="ARRAY[:AXIS]", help="score against the time bins of a 3-D array")
+    add("--bin-width", type=int, metavar="N", help="time bins to average into each point")
+    add("--noise-ceiling", action="store_true", help="correct the scores by the target's split-half reliability")
+    add("--trials", action="append", metavar="ARRAY", help="the target's repeats (default: found); repeatable")
+    add("--trial-axis", type=int, metavar="AXIS", help="the axis of the repeats (default: found)")
+    add("--divisor", choices=get_args(Divisor), help="divide r by the root of the reliability (default), or by itself")
+    for flag, task in (("--link-classifier", "classes"), ("--link-regressor", "numbers")):
+        names = [name for name, model in MODELS.items() if task in model.tasks]
+        add(flag, choices=names, metavar="MODEL", help=f"for targets of {task} (default: the first --model that suits)")
+    add(
+        "--link-metric",
+        action="append",
+        default=[],
+        choices=METRICS,
+        metavar="METRIC",
+        help="for the targets that it suits; repeatable",
+    )
 
 
 def linking_settings(arguments: argparse.Namespace) -> Linking:
-    return Linking()
+    wanted: dict[Question, Any] = {
+        "conditions": arguments.conditions,
+        "features": arguments.by_features,
+        "rows": arguments.by_rows,
+        "time": arguments.by_time,
+        "ceiling": arguments.noise_ceiling,
+    }
+    asked = [question for question, given in wanted.items() if given]
+    if arguments.link_y or (arguments.link_x and not any("blocks" in SETTINGS_USED[each] for each in asked)):
+        asked.insert(0, "blocks")
+    _check_combination(arguments, asked)
+    if not asked:
+        return Linking()
+    metrics = {METRICS[name].task: name for name in arguments.link_metric}
+    condition, levels = _condition(arguments)
+    targets = _each(arguments.link_y) or _together(arguments.y)
+    return Linking(
+        asked=tuple(asked),
+        blocks=_each(arguments.link_x) or _together(arguments.x),
+        targets=targets,
+        condition=condition,
+        levels=levels,
+        subsets=Linking.subsets if arguments.subsets is None else arguments.subsets,
+        time=_time_axis(arguments.by_time) if arguments.by_time else None,
+        bin_width=arguments.bin_width or 0,
+        repeated=_together(arguments.y)[0],
+        trials=tuple(arguments.trials or ()),
+        trial_axis=arguments.trial_axis,
+        divisor=arguments.divisor or Linking.divisor,
+        classifier=arguments.link_classifier,
+        regressor=arguments.link_regressor,
+        class_metric=metrics.get("classes"),
+        number_metric=metrics.get("numbers"),
+    )
+
+
+def _check_combination(arguments: argparse.Namespace, asked: list[Question]) -> None:
+    def flag(name: str) -> str:
+        return "--" + name.replace("_", "-")
+
+    for name, served in _SERVES.items():
+        if getattr(arguments, name) is not None and not any(getattr(arguments, each) for each in served):
+            raise Refusal(f"{flag(name)} applies only with {' or '.join(map(flag, served))}.")
+    for name in ("link_classifier", "link_regressor", "link_metric"):
+        if getattr(arguments, name) and not asked:
+            raise Refusal(f"{flag(name)} applies only to a linking hypothesis, such as --link-y or --conditions.")
+    given = [name for name in (arguments.metric, *arguments.link_metric) if name and METRICS[name].task == "numbers"]
+    if "ceiling" in asked and given and given[-1] not in CORRECTABLE:
+        raise Refusal(f"A noise ceiling corrects {' or '.join(CORRECTABLE)}, not {given[-1]}.")
+
+
+def _each(patterns: list[str]) -> tuple[Variables, ...]:
+    return tuple(Variables(short_name(pattern), (pattern,)) for pattern in dict.fromkeys(patterns))
+
+
+def _together(patterns: list[str]) -> tuple[Variables, ...]:
+    return (Variables(", ".join(map(short_name, patterns)), tuple(patterns)),) if patterns else ()
+
+
+def _condition(arguments: argparse.Namespace) -> tuple[str | None, tuple[str, ...]]:
+    """Without values of its own, it takes those that --where keeps."""
+    name = arguments.conditions
+    if name and "=" in name:
+        rule = _filter(name)
+        if not rule.values:
+            raise Refusal(f"--conditions {name}: list the conditions, as in NAME=A,B.")
+        return rule.variable, rule.values
+    kept = [
+        rule.values for rule in data_spec(arguments).where if name and short_name(rule.variable) == short_name(name)
+    ]
+    return name, next(iter(kept), ())
+
+
+def _time_axis(text: str) -> TimeAxis:
+    name, colon, axis = text.rpartition(":")
+    return TimeAxis(name, int(axis)) if colon and axis.isdecimal() else TimeAxis(text)
 
 
 def linking_section(outcome: Outcome, stop: Stop) -> Section:
     """Run what the study asks for and `outcome.findings` lacks, and add it there."""
-    return Section()
+    study, findings = outcome.study, outcome.findings
+    if not (study.linking.asked or any(isinstance(key, Hypothesis) for key in findings)):
+        return Section()
+    dataset = outcome.results[0].job.setup.dataset if outcome.results else None
+    defaults = suggest(study.data, OpenData.of(outcome.source), dataset).defaults
+    current = [current_hypothesis(study, question, defaults, findings) for question in get_args(Question)]
+    current = [each for each in current if each.question in study.linking.asked or each in findings]
+    # Every question is checked before any is run.
+    for hypothesis, agenda in [(each, plan(each, outcome.source)) for each in current if each not in findings]:
+        answer = carry_out(agenda, stop, partial(_show, hypothesis.question, len(agenda.steps)))
+        _show(hypothesis.question, len(agenda.steps), Progress(answer, 1.0))
+        if not answer.scored:
+            raise Refusal(answer.cells[-1].problem)
+        findings[hypothesis] = answer
+    shown = {each.question: Shown(each, findings[each], study.linking.divisor) for each in current}
+    return Section(
+        {"hypotheses": {question: _as_json(each) for question, each in shown.items()}} if shown else {},
+        "\n\n".join(map(_as_text, shown.values())),
+        {f"hypothesis-{name}-{panel.key}": panel.figure for name, each in shown.items() for panel in panels_of(each)},
+    )
+
+
+def _show(question: Question, total: int, progress: Progress) -> None:
+    show_progress(f"Hypothesis ({question}): step", progress.answer.steps_done, total)
+
+
+def _in_order(answer: Answer) -> list[Cell]:
+    return sorted(answer.cells, key=lambda cell: (cell.row, cell.column))
+
+
+def _numbers(values: np.ndarray | float) -> Any:
+    """JSON has no NaN."""
+    return np.where(np.isfinite(values), values, np.array(None)).tolist()
+
+
+def _as_json(shown: Shown) -> dict[str, Any]:
+    answer, hypothesis = shown.answer, shown.hypothesis
+    result: dict[str, Any] = {"rows": answer.rows, "columns": answer.columns}
+    if (reliability := answer.reliability) is not None:
+        result |= {
+            "targets": reliability.targets,
+            "reliability": _numbers(reliability.values),
+            "trials": reliability.source,
+            "corrected_as": formula(hypothesis.for_numbers.metric, shown.divisor),
+            "left_out": left_out(reliability),
+        }
+    return result | {"cells": [_cell_json(shown, cell) for cell in _in_order(answer)]}
+
+
+def _cell_json(shown: Shown, cell: Cell) -> dict[str, Any]:
+    answer, method = shown.answer, shown.hypothesis.method(cell.task)
+    result: dict[str, Any] = {"row": answer.rows[cell.row], "column": answer.columns[cell.column]}
+    if cell.problem:
+        return result | {"mean": None, "problem": cell.problem}
+    result |= {
+        "model": method.model.model,
+        "metric": method.metric,
+        "mean": _numbers(cell.mean),
+        "sd": cell.spread,
+        "scores": _numbers(cell.scores),
+        "targets": _numbers(cell.by_target),
+        "chance": cell.chance,
+        "validation": cell.design,
+        "notes": cell.notes,
+    }
+    if answer.x_label:
+        result["x"] = cell.x
+    if answer.reliability is not None:
+        scores = corrected(shown.hypothesis, answer.reliability, cell, shown.divisor)
+        result |= {name: _numbers(getattr(scores, name)) for name in ("raw", "corrected", "ceiling")}
+        result["corrected_targets"] = _numbers(scores.by_target)
+    return result
+
+
+def _as_text(shown: Shown) -> str:
+    answer = shown.answer
+    rows = [
+        (shown.name(cell), str(cell), cell.problem or f"{shown.score_label(cell.task)}, {shown.model(cell.task)}")
+        for cell in _in_order(answer)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [panels_of(shown)[0].figure.title, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
+    if answer.reliability is not None:
+        lines.append(ceiling_text(shown, answer.reliability))
+    return "\n".join(lines)

@@ -1,0 +1,86 @@
+"""Scores under their noise ceiling, and corrected scores beside raw ones."""
+
+import numpy as np
+
+from engine.data.wording import counted
+from engine.figures.colours import colour_of
+from engine.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
+from engine.figures.layout import padded
+from engine.figures.linking.panel import Panel, Shown
+from engine.linking.answer import Reliability
+from engine.linking.ceiling import corrected, left_out
+from engine.linking.reliability import LEAST_RELIABILITY, formula, noise_ceiling
+from engine.validation.result import format_score
+
+
+def ceiling_panels(shown: Shown) -> list[Panel]:
+    reliability = shown.answer.reliability
+    return [] if reliability is None else [_targets(shown, reliability), _summary(shown, reliability)]
+
+
+def ceiling_text(shown: Shown, reliability: Reliability) -> str:
+    """The reliability, each block's raw and corrected score, the divisor, and the targets left out."""
+    hypothesis, count, dropped = shown.hypothesis, len(reliability.targets), left_out(reliability)
+    median = format_score(float(np.median(reliability.values)))
+    sentences = [f"{'Median reliability' if count > 1 else 'Reliability'} {median} ({reliability.source})."]
+    for cell in shown.answer.scored if dropped < count else ():
+        scores = corrected(hypothesis, reliability, cell, shown.divisor)
+        sentences.append(
+            f"{shown.name(cell)}: raw {format_score(scores.raw)}, corrected {format_score(scores.corrected)}."
+        )
+    sentences.append(f"Corrected is {formula(hypothesis.for_numbers.metric, shown.divisor)}.")
+    sentences.append(
+        f"Left out for a reliability under {LEAST_RELIABILITY}: {dropped:,} of {counted(count, 'target')}."
+    )
+    return " ".join(sentences)
+
+
+def _targets(shown: Shown, reliability: Reliability) -> Panel:
+    answer, metric = shown.answer, shown.metric("numbers")
+    kept, across = reliability.values >= LEAST_RELIABILITY, np.linspace(0, 1, 101) ** 2
+    x, names = np.clip(reliability.values, -1, 1), np.array(reliability.targets)
+    layers: list[Layer] = []
+    for cell in answer.scored:
+        colour = colour_of(answer.colours[cell.row])
+        for own, label, hollow in ((kept, answer.rows[cell.row], False), (~kept, "Left out", True)):
+            if own.any():
+                label = "" if hollow and cell is not answer.scored[0] else label
+                layers.append(
+                    Points(x[own], cell.by_target[own], colour, label, hollow=hollow, names=tuple(names[own].tolist()))
+                )
+    layers.append(Line(across, noise_ceiling(across, metric.name, shown.divisor), "ink", "Noise ceiling"))
+    layers.append(Rule(LEAST_RELIABILITY, vertical=True, dash="dotted"))
+    figure = Figure(
+        shown.title(f"{answer.target}: scores under the noise ceiling"),
+        shown.subtitle(f"{shown.model('numbers')}, {shown.kind()} of {counted(len(x), 'target')}"),
+        Axis("Split-half reliability (Spearman-Brown)", limits=padded(np.r_[0, 1, x], 0.03)),
+        Axis(metric.label),
+        tuple(layers),
+    )
+    return Panel("targets", "Each target", figure, weight=4)
+
+
+def _summary(shown: Shown, reliability: Reliability) -> Panel:
+    answer, count, dropped = shown.answer, len(reliability.targets), left_out(reliability)
+    layers: list[Layer] = []
+    reach = [0.0, 1.0]
+    if cells := answer.scored if dropped < count else []:
+        scores = [corrected(shown.hypothesis, reliability, cell, shown.divisor) for cell in cells]
+        rows = np.array([cell.row for cell in cells], dtype=float)
+        raw, divided = np.array([(each.raw, each.corrected) for each in scores]).T
+        for at, cell in enumerate(cells):
+            colour, own = colour_of(answer.colours[cell.row]), [at]
+            layers.append(Bars(rows[own] - 0.19, raw[own], 0.35, colour, "" if at else "Raw", opacity=0.4))
+            layers.append(Bars(rows[own] + 0.19, divided[own], 0.35, colour, "" if at else "Corrected"))
+        layers.append(Rule(scores[0].ceiling, colour="ink", label="Ceiling of raw", dash="dashed"))
+        reach += [*raw, *divided]
+    low, high = padded(np.array(reach), 0.03)
+    subtitle = f"{formula(shown.hypothesis.for_numbers.metric, shown.divisor)}; {dropped:,} of {count:,} left out"
+    figure = Figure(
+        shown.title(f"{answer.target}: raw and noise-corrected scores"),
+        shown.subtitle(subtitle),
+        Axis("Features", names=answer.rows),
+        Axis(shown.score_label("numbers"), limits=(low if min(reach) < 0 else 0, high)),
+        tuple(layers),
+    )
+    return Panel("corrected", "Raw and corrected", figure, {cell: (cell.row, np.nan) for cell in cells}, weight=3)

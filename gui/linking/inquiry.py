@@ -1,0 +1,118 @@
+"""Keeps the answer to one question in step with the document."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.data.source import Source
+from engine.linking.answer import Answer
+from engine.linking.answering import Progress, carry_out, plan
+from engine.linking.hypothesis import Hypothesis
+from engine.linking.visits import current_hypothesis
+from engine.linking.workbench import Agenda
+from engine.settings.linking import Linking, Question
+from engine.solvers.stop import Stop
+from engine.workers import Lane
+from gui.context import Context
+
+QUICK_SECONDS = 10  # anything longer waits for a click
+KEPT_ANSWERS = 6  # to each question, for undo
+
+
+class Inquiry(QObject):
+    changed = Signal()
+
+    def __init__(self, question: Question, context: Context, parent: QObject) -> None:
+        super().__init__(parent)
+        self.question, self._document = question, context.document
+        self.hypothesis: Hypothesis | None = None
+        self.problem = ""
+        self._agenda: Agenda | None = None
+        self._partial: Answer | None = None
+        self._findings = self._document.findings
+        self._planning, self._running = Lane(self), Lane(self)
+        context.activities.watch(self._running, "Testing the hypothesis")
+        self._planning.finished.connect(self._take_agenda)
+        self._running.progressed.connect(self._take_progress)
+        self._running.finished.connect(self._take_answer)
+        for lane in (self._planning, self._running):
+            lane.failed.connect(self._fail)
+            lane.busy_changed.connect(self.changed)
+        self._document.changed.connect(self._drop_if_stale)
+
+    @property
+    def answer(self) -> Answer | None:
+        return self._findings.get(self.hypothesis, self._partial)
+
+    @property
+    def running(self) -> bool:
+        return self._running.busy
+
+    @property
+    def waiting_seconds(self) -> float | None:
+        """The forecast of what a click on Run would do; None if there is nothing to run."""
+        return None if self._agenda is None or self.running else self._agenda.seconds(self._partial)
+
+    def follow(self, suggested: Linking) -> None:
+        """Take up what the document asks now."""
+        self._drop_if_stale()
+        hypothesis, source = self._asked(suggested), self._document.source
+        assert source is not None
+        if hypothesis != self.hypothesis:
+            self._forget()
+            self.hypothesis = hypothesis
+            if hypothesis not in self._findings:
+                self._planning.start(partial(_plan, hypothesis, source))
+        self.changed.emit()
+
+    def run(self) -> None:
+        agenda, earlier = self._agenda, self._partial
+        assert agenda is not None
+        self.problem = ""
+        self._running.start(lambda stop, report: carry_out(agenda, stop, report, earlier))
+
+    def stop(self) -> None:
+        self._running.cancel()
+
+    def _asked(self, suggested: Linking) -> Hypothesis:
+        study, known = self._document.study, self._findings
+        assert study is not None
+        if self.hypothesis is not None and self._partial is not None:
+            known = known | {self.hypothesis: self._partial}
+        return current_hypothesis(study, self.question, suggested, known)
+
+    def _drop_if_stale(self) -> None:
+        """Also while the tab is hidden, so that no time goes into a question that is no longer asked."""
+        reopened, self._findings = self._findings is not self._document.findings, self._document.findings
+        if self.hypothesis is not None and (reopened or self._asked(self.hypothesis.settings) != self.hypothesis):
+            self._forget()
+            self.changed.emit()
+
+    def _forget(self) -> None:
+        self.hypothesis = self._agenda = self._partial = None
+        self.problem = ""
+        self._planning.cancel()
+        self._running.cancel()
+
+    def _take_agenda(self, agenda: Agenda) -> None:
+        self._agenda = agenda
+        if agenda.seconds() < QUICK_SECONDS:
+            self.run()
+
+    def _take_progress(self, progress: Progress) -> None:
+        self._partial = progress.answer
+        self.changed.emit()
+
+    def _take_answer(self, answer: Answer) -> None:
+        self._findings[self.hypothesis], self._agenda, self._partial = answer, None, None
+        own = [key for key in self._findings if isinstance(key, Hypothesis) and key.question == self.question]
+        for key in own[:-KEPT_ANSWERS]:
+            del self._findings[key]
+
+    def _fail(self, message: str) -> None:
+        self.problem, self._agenda = message, None
+
+
+def _plan(hypothesis: Hypothesis, source: Source, _stop: Stop, _report: Callable) -> Agenda:
+    return plan(hypothesis, source)
