@@ -8,9 +8,11 @@ import numpy as np
 from engine.figures.colours import colour_of
 from engine.figures.figure import Area, Axis, Figure, Layer, Rule
 from engine.figures.layout import padded
+from engine.figures.outputs import output_decisions, weight_path
 from engine.figures.regions import ON_MARGIN, class_regions, is_planar, support_rings
 from engine.figures.samples import by_class, leading_components
 from engine.figures.view import Control, Plot, View, remembered
+from engine.figures.weights import is_linear
 
 REST = -1
 MOST_CLASSES_FOR_ALL_PAIRS = 16
@@ -46,16 +48,14 @@ def contrast_mix(view: View) -> tuple[int, int, dict[int, float]]:
 
 
 def decision_values(view: View, mix: dict[int, float]) -> np.ndarray:
-    path, strength = view.fit.locate(view.cursor)
-    at = slice(strength, strength + 1)
-    return np.sum([sign * path.predict(view.x, at, slice(k, k + 1))[0, :, 0] for k, sign in mix.items()], axis=0)
+    return np.sum([sign * output_decisions(view, output) for output, sign in mix.items()], axis=0)
 
 
 def _weight_vector(view: View, mix: dict[int, float]) -> np.ndarray | None:
-    path, strength = view.fit.locate(view.cursor)
-    if (weights := path.weights(strength)) is None:
+    if not is_linear(view):
         return None
-    return np.sum([sign * weights[0][output] for output, sign in mix.items()], axis=0)
+    second, strength = view.grid.place(view.cursor)
+    return np.sum([sign * weight_path(view, output, second)[strength] for output, sign in mix.items()], axis=0)
 
 
 def _across(view: View, direction: np.ndarray, along: np.ndarray) -> np.ndarray:

@@ -1,13 +1,32 @@
 """Every kind of plot, and the four that a model opens with."""
 
-from engine.figures import boundary, curves, latent, predictions, weight_paths, weights
+from engine.figures import (
+    boundary,
+    curves,
+    gram,
+    latent,
+    latent_features,
+    latent_fit,
+    margins,
+    predictions,
+    roc,
+    shrinkage,
+    simple_regression,
+    weight_map,
+    weight_paths,
+    weights,
+    weights_by_feature,
+)
 from engine.figures.view import Plot, View
 
-PLOTS: dict[str, Plot] = {
-    plot.name: plot
-    for module in (curves, boundary, weights, weight_paths, latent, predictions)
-    for plot in module.PLOTS
-}
+# In the order of the chooser.
+_MODULES = (
+    *(curves, predictions, roc),
+    *(latent, latent_fit, latent_features),
+    *(boundary, margins, simple_regression, gram),
+    *(weights, weights_by_feature, weight_map, weight_paths, shrinkage),
+)
+PLOTS: dict[str, Plot] = {plot.name: plot for module in _MODULES for plot in module.PLOTS}
 
 # For each pane, the first of these that suits the model and is not yet shown.
 _PREFERENCES = (

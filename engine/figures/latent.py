@@ -1,12 +1,17 @@
-"""The space that PLS shares between the features and the targets."""
+"""The samples in the space that PLS shares between the features and the targets."""
 
 import numpy as np
 
 from engine.figures.figure import Axis, Figure, Layer, Line, Rule
 from engine.figures.samples import COLOUR, by_choice
 from engine.figures.view import Control, Plot, View, remembered
+from engine.figures.weights_by_feature import refit_warning
 from engine.solvers.path import LatentPath
+from engine.validation.latent_folds import LatentFolds, LatentScores, latent_folds, latent_scores_of
 from engine.validation.metrics import pearson
+
+GROUP = "Latent space"
+ROW_KINDS = ("Training rows", "Held-out rows", "Test rows")
 
 
 def is_latent(view: View) -> bool:
@@ -19,14 +24,41 @@ def latent_path(view: View) -> LatentPath:
     return path
 
 
+def _training_scores(view: View) -> LatentScores:
+    job, rows = view.result.job, view.dataset.training_rows
+    return remembered(view.fit, "latent", lambda: latent_scores_of(job, view.fit, view.x, rows))
+
+
 def latent_scores(view: View) -> tuple[np.ndarray, np.ndarray]:
     """Return T and U of the training rows."""
-    y = np.searchsorted(view.fit.present, view.y) if view.dataset.classes else view.y
-    return remembered(view.fit, "latent", lambda: latent_path(view).latent_scores(view.x, y))
+    scores = _training_scores(view)
+    return scores.t, scores.u
+
+
+def held_out_folds(view: View) -> LatentFolds:
+    return remembered(view.fit, "latent folds", lambda: latent_folds(view.result.job, view.fit, view.stop))
+
+
+def _test_scores(view: View) -> LatentScores:
+    assert view.dataset.test is not None
+    rows = np.flatnonzero(view.dataset.test)
+    return latent_scores_of(view.result.job, view.fit, view.fit.preprocessor.apply(view.dataset.x, rows), rows)
+
+
+def _shown_scores(view: View) -> tuple[LatentScores, str]:
+    kind = view.choice(ROWS)
+    if kind == 2:
+        return remembered(view.fit, "latent test", lambda: _test_scores(view)), ROW_KINDS[kind]
+    return held_out_folds(view).scores if kind else _training_scores(view), ROW_KINDS[kind]
 
 
 def _numbered(view: View) -> list[str]:
     return [str(number) for number in range(1, latent_path(view).x_weights.shape[1] + 1)]
+
+
+def _row_choices(view: View) -> tuple[str, ...]:
+    training, held_out, test = ROW_KINDS
+    return (training, held_out + refit_warning(view)) + (test,) * (view.dataset.test is not None)
 
 
 COMPONENT = Control(
@@ -37,51 +69,75 @@ COMPONENT = Control(
     needs_label=True,
 )
 AGAINST = Control("against", "Against", "The component along the horizontal axis.", _numbered, needs_label=True)
+ROWS = Control(
+    "rows",
+    "Rows",
+    "Training scores flatter the model. Each held-out row is placed by a fit that never saw it.",
+    _row_choices,
+)
+
+
+def components_in_use(view: View) -> int:
+    path = latent_path(view)
+    return min(int(path.components[view.grid.place(view.cursor)[1]]), path.x_weights.shape[1])
 
 
 def shown_component(view: View) -> int:
-    path = latent_path(view)
-    last = min(int(path.components[view.grid.place(view.cursor)[1]]), path.x_weights.shape[1])
-    return (view.choice(COMPONENT) or last) - 1
+    return (view.choice(COMPONENT) or components_in_use(view)) - 1
+
+
+def component_name(view: View, component: int) -> str:
+    """Its number, and whether the model at the cursor does without it."""
+    return f"{component + 1}" + " (unused)" * (component >= components_in_use(view))
+
+
+def x_shares(view: View) -> np.ndarray:
+    """Return the share of the features' variance that each component explains."""
+
+    def compute() -> np.ndarray:
+        t, loadings = latent_scores(view)[0], latent_path(view).x_loadings
+        return np.vecdot(t, t, axis=0) * np.vecdot(loadings, loadings, axis=0) / (np.vdot(view.x, view.x) or 1)
+
+    return remembered(view.fit, "x shares", compute)
 
 
 def t_against_u(view: View) -> Figure:
-    component = shown_component(view)
-    t, u = (scores[:, component] for scores in latent_scores(view))
-    samples, scale = by_choice(view, t, u, view.dataset.training_rows)
-    ends = np.array([t.min(), t.max()])
-    trend = Line(ends, u.mean() + ends * (t @ u) / (t @ t or 1), "muted", width=1.1, dash="dashed")
-    correlation = pearson(t[None, :, None], u[:, None]).item()
-    return Figure(
-        f"{view.name}: X scores against Y scores",
-        f"Training rows, component {component + 1}: corr(T, U) = {correlation:.3f}",
-        Axis(f"T{component + 1} (X scores)"),
-        Axis(f"U{component + 1} (Y scores)"),
-        (trend, *samples),
-        scale,
-    )
+    component, (scores, kind) = shown_component(view), _shown_scores(view)
+    known = np.isfinite(scores.u[:, component])
+    t, u = scores.t[known, component], scores.u[known, component]
+    layers, scale = by_choice(view, t, u, scores.rows[known])
+    subtitle = f"{kind}, component {component_name(view, component)}"
+    if len(t) > 1:
+        ends, correlation = np.array([t.min(), t.max()]), pearson(t[None, :, None], u[:, None]).item()
+        trend = u.mean() + (ends - t.mean()) * correlation * u.std() / (t.std() or 1)
+        layers.insert(0, Line(ends, trend, "muted", width=1.1, dash="dashed"))
+        subtitle += f": corr(T, U) = {correlation:.3f}"
+    x, y = Axis(f"T{component + 1} (X scores)"), Axis(f"U{component + 1} (Y scores)")
+    return Figure(f"{view.name}: X scores against Y scores", subtitle, x, y, tuple(layers), scale)
 
 
 def component_against_component(view: View) -> Figure:
-    t = latent_scores(view)[0]
-    first, second = view.choice(AGAINST), shown_component(view)
+    scores, kind = _shown_scores(view)
+    first, second, count = view.choice(AGAINST), shown_component(view), scores.places.shape[1]
     if first == second:
-        second = (first + 1) % t.shape[1]
-    samples, scale = by_choice(view, t[:, first], t[:, second], view.dataset.training_rows)
-    total = remembered(view.setup, "variance", lambda: np.einsum("ij,ij->", view.x, view.x)) or 1
+        second = second - 1 if second else min(1, count - 1)
 
     def axis(component: int) -> Axis:
-        loading, scores = latent_path(view).x_loadings[:, component], t[:, component]
-        return Axis(f"T{component + 1} ({(loading @ loading) * (scores @ scores) / total:.1%} of X)")
+        unused = ", unused" * (component >= components_in_use(view))
+        return Axis(f"T{component + 1} ({x_shares(view)[component]:.1%} of X{unused})")
 
-    layers: list[Layer] = [Rule(0, width=0.7), Rule(0, vertical=True, width=0.7), *samples]
-    subtitle = f"Training rows, component {second + 1} against {first + 1}"
-    return Figure(f"{view.name}: latent space", subtitle, axis(first), axis(second), tuple(layers), scale)
+    x, y, y_axis = scores.places[:, first], scores.places[:, second], axis(second)
+    rules: list[Layer] = [Rule(0, vertical=True, width=0.7), Rule(0, width=0.7)]
+    subtitle = f"{kind}, component {component_name(view, second)} against {component_name(view, first)}"
+    if count == 1:
+        y, y_axis, subtitle = scores.rows + 1.0, Axis("Row", whole=True), f"{kind} on the only component"
+        rules.pop()
+    known = np.isfinite(x + y)
+    samples, scale = by_choice(view, x[known], y[known], scores.rows[known])
+    return Figure(f"{view.name}: latent space", subtitle, axis(first), y_axis, (*rules, *samples), scale)
 
 
 PLOTS = (
-    Plot("t-u", "T against U", "Latent space", t_against_u, is_latent, (COMPONENT, COLOUR)),
-    Plot(
-        "latent", "Latent scatter", "Latent space", component_against_component, is_latent, (COMPONENT, AGAINST, COLOUR)
-    ),
+    Plot("t-u", "T against U", GROUP, t_against_u, is_latent, (COMPONENT, COLOUR, ROWS)),
+    Plot("latent", "Latent scatter", GROUP, component_against_component, is_latent, (COMPONENT, AGAINST, COLOUR, ROWS)),
 )

@@ -39,7 +39,7 @@ def support_rings(x: np.ndarray, y: np.ndarray, rows: np.ndarray, support: np.nd
 
 def class_regions(view: View) -> Figure:
     second, strength = view.grid.place(view.cursor)
-    codes, offset, unit = np.searchsorted(view.fit.present, view.y), np.zeros(2), np.ones(2)
+    codes, offset, unit = view.codes, np.zeros(2), np.ones(2)
     names: tuple[str, ...] = ("Principal component 1", "Principal component 2")
     if is_planar(view):
         shown, plane, path = np.arange(len(codes)), view.x, view.fit.paths[second]

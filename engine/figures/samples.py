@@ -13,7 +13,7 @@ LEADING_COMPONENTS = 12
 
 
 def point_size(count: int) -> float:
-    return float(np.clip(15 * count**-0.2, 2.6, 6.5))
+    return float(np.clip(15 * max(count, 1) ** -0.2, 2.6, 6.5))
 
 
 def by_label(x: np.ndarray, y: np.ndarray, rows: np.ndarray, labels: Labels) -> list[Layer]:

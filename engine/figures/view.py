@@ -1,5 +1,6 @@
 """What a plot is drawn from, and what a kind of plot says about itself."""
 
+import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -17,16 +18,39 @@ from engine.validation.job import Grid
 from engine.validation.result import HeldOut, ModelResult
 from engine.validation.setup import Setup
 
+MOST_RECENT = 4
+
 Value = TypeVar("Value")
-_remembered: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()
+
+
+class _Slot:
+    """Holds one value. Panes that ask for it at the same time wait for one computation."""
+
+    def __init__(self) -> None:
+        self._lock, self._values = threading.Lock(), list[Any]()
+
+    def fill(self, compute: Callable[[], Value]) -> Value:
+        with self._lock:
+            if not self._values:
+                self._values.append(compute())
+            return self._values[0]
+
+
+_remembered: WeakKeyDictionary[object, dict[Hashable, _Slot]] = WeakKeyDictionary()
 
 
 def remembered(owner: object, key: Hashable, compute: Callable[[], Value]) -> Value:
     """Compute once for as long as `owner` lives, so that a drag repeats no work."""
-    known = _remembered.setdefault(owner, {})
-    if key not in known:
-        known[key] = compute()
-    return known[key]
+    return _remembered.setdefault(owner, {}).setdefault(key, _Slot()).fill(compute)
+
+
+def recent(owner: object, kind: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """Remember only the latest few of a kind, as a user may look through thousands of targets."""
+    slots = remembered(owner, kind, dict[Hashable, _Slot])
+    slot = slots.setdefault(key, slots.pop(key, _Slot()))
+    for older in list(slots)[:-MOST_RECENT]:
+        slots.pop(older, None)
+    return slot.fill(compute)
 
 
 @dataclass(frozen=True)
@@ -93,6 +117,11 @@ class View:
         return remembered(self.setup, "y", lambda: self.dataset.y[self.dataset.training_rows])
 
     @property
+    def codes(self) -> np.ndarray:
+        """The training rows' classes, counted among the classes that were fitted."""
+        return remembered(self.fit, "codes", lambda: np.searchsorted(self.fit.present, self.y))
+
+    @property
     def cursor(self) -> int:
         return self.result.best if self.point is None else self.point
 
@@ -100,6 +129,10 @@ class View:
     def points(self) -> np.ndarray:
         """Each target's point."""
         return self.result.chosen if self.point is None else np.full(len(self.result.chosen), self.point)
+
+    def point_of(self, output: int) -> int:
+        """The point of one target. A classifier's two-way problems all share one."""
+        return self.cursor if self.dataset.classes else int(self.points[output])
 
     @property
     def at(self) -> str:

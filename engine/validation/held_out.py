@@ -6,10 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from engine.solvers.path import ALL
 from engine.solvers.stop import Stop
 from engine.validation.job import Job
-from engine.validation.pool import run_all
+from engine.validation.refitting import Fold, refit_folds
 from engine.validation.result import HeldOut, ModelResult
 from engine.validation.splits import Split
 
@@ -61,7 +60,7 @@ def held_out_output(result: ModelResult, output: int, stop: Stop) -> np.ndarray:
     if (known := held_out.outputs.get(output)) is not None:
         return known
     outer, outputs = job.setup.plan.outer, kept_outputs(job, first=output)
-    folds = dict(run_all([partial(_rebuild, job, split, outputs, stop) for split in outer], stop, job.at_once))
+    folds = dict(refit_folds(job, partial(_rebuild, job, outputs), stop, outputs))
     rebuilt = gather(outer, [folds[fold] for fold in range(len(outer))], first=output).outputs
     for older in list(held_out.outputs)[: -3 * len(rebuilt)]:
         held_out.outputs.pop(older, None)
@@ -69,11 +68,8 @@ def held_out_output(result: ModelResult, output: int, stop: Stop) -> np.ndarray:
     return rebuilt[output]
 
 
-def _rebuild(job: Job, split: Split, outputs: slice, stop: Stop) -> Kept:
-    dataset = job.setup.dataset
-    y, wanted = dataset.y[split.train], outputs
-    if "separate-targets" in job.model.traits:
-        y, wanted = np.ascontiguousarray(y[:, outputs]), ALL
-    fit = job.fit(*job.setup.learn(split.train), y, stop)
-    x = fit.preprocessor.apply(dataset.x, split.test)
-    return keep(fit.along(x, fit.classes or outputs.stop - outputs.start, wanted), outputs, labels=bool(fit.classes))
+def _rebuild(job: Job, outputs: slice, fold: Fold) -> Kept:
+    fit = fold.fit
+    x = fit.preprocessor.apply(job.setup.dataset.x, fold.split.test)
+    blocks = fit.along(x, fit.classes or outputs.stop - outputs.start, fold.outputs)
+    return keep(blocks, outputs, labels=bool(fit.classes))

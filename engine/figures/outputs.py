@@ -1,0 +1,70 @@
+"""A model's outputs (its targets, or a classifier's two-way problems), looked up along the path."""
+
+import numpy as np
+
+from engine.figures.view import Control, View, recent, remembered
+from engine.models.class_options import MULTICLASS
+from engine.solvers.path import ALL
+from engine.validation.refitting import weights_along
+
+MOST_POOLED_WEIGHTS = 100_000
+MOST_KEPT_WEIGHTS = 2_500_000
+
+
+def is_pairwise(view: View) -> bool:
+    return len(view.dataset.classes) > 2 and view.result.job.options.get(MULTICLASS.name) == "one-vs-one"
+
+
+def has_many_outputs(view: View) -> bool:
+    return len(view.dataset.classes) > 2 or len(view.dataset.targets) > 1
+
+
+def output_names(view: View) -> tuple[str, ...]:
+    """The targets, or a classifier's two-way problems."""
+
+    def compute() -> tuple[str, ...]:
+        if (coding := view.fit.paths[0].coding) is None:
+            return view.dataset.targets
+        names = [view.dataset.classes[code] for code in view.fit.present]
+        if coding.classes > 2 and not coding.pairwise:
+            return tuple(names)
+        return tuple(f"{names[side.argmax()]} (+) vs {names[side.argmin()]}" for side in coding.sides.T)
+
+    return remembered(view.fit, "outputs", compute)
+
+
+def output_kind(view: View) -> str:
+    return "pairs" if is_pairwise(view) else "classes" if view.dataset.classes else "targets"
+
+
+OUTPUT = Control("target", "Target or class", "Which target, class or pair of classes to show.", output_names)
+
+
+def can_pool(view: View) -> bool:
+    """Whether the weights of all outputs are few enough to follow a drag together."""
+    count = len(output_names(view)) * len(view.dataset.features)
+    return count <= MOST_POOLED_WEIGHTS and count * len(view.grid.strengths) <= MOST_KEPT_WEIGHTS
+
+
+def pooled_path(view: View, second: int) -> np.ndarray:
+    """Return (strengths, outputs, the model's own columns), where `can_pool`."""
+    return recent(view.fit, "all weights", second, lambda: weights_along(view.fit.paths[second], ALL, view.stop))
+
+
+def weight_path(view: View, output: int, second: int) -> np.ndarray:
+    """Return one output's (strengths, the model's own columns), which are principal components after PCA."""
+    path, own = view.fit.paths[second], slice(output, output + 1)
+    return recent(view.fit, "weights", (output, second), lambda: weights_along(path, own, view.stop)[:, 0])
+
+
+def output_weights(view: View, output: int) -> np.ndarray:
+    """Return one output's weight on each feature, at the cursor."""
+    second, strength = view.grid.place(view.point_of(output))
+    return view.fit.preprocessor.per_feature(weight_path(view, output, second)[strength])
+
+
+def output_decisions(view: View, output: int) -> np.ndarray:
+    """Return one two-way problem's decision value for each training row, at the cursor."""
+    second, strength = view.grid.place(view.cursor)
+    path, own = view.fit.paths[second], slice(output, output + 1)
+    return recent(view.fit, "decisions", (output, second), lambda: path.predict(view.x, ALL, own)[:, :, 0])[strength]
