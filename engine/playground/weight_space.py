@@ -15,6 +15,7 @@ from engine.playground.viewport import Frame, Viewport
 
 LOSS_COLOUR, PENALTY_COLOUR = PALETTE[3], PALETTE[2]
 MESH_BUDGET = 500_000  # losses of single points, for one picture
+CACHED_VALUES = 30_000  # blocks of this size stay in the processor's cache
 CONTOUR_QUANTILES = (0.015, 0.06, 0.14, 0.26, 0.42, 0.6, 0.8)
 
 
@@ -40,15 +41,15 @@ def weight_space(fitted: Fitted, viewport: Viewport, pen: int) -> Figure:
 def loss_at(fitted: Fitted, output: int, weights: np.ndarray) -> np.ndarray:
     """Return the loss of each of `weights` (count, features), with the intercept held at its fitted value."""
     assert fitted.weights is not None
-    x, intercept = fitted.problem.x, fitted.weights[1][output]
+    x, intercept, shares = fitted.problem.x, fitted.weights[1][output], fitted.shares[:, output]
     if fitted.problem.classes:
-        sides = fitted.sides[:, output]
-        outcomes = np.c_[weights, np.ones(len(weights))] @ np.vstack([x.T * sides, intercept * sides])
+        # Margins have no units, so single precision serves a picture, and is twice as quick.
+        terms = (np.c_[x, np.full(len(x), intercept)].T * fitted.sides[:, output]).astype(np.float32)
     else:
-        outcomes = fitted.problem.y[:, 0] - intercept - weights @ x.T
-    # Blocks that stay in the processor's cache are about twice as quick.
-    blocks = np.array_split(outcomes, 1 + outcomes.size // 16_000)
-    return np.concatenate([fitted.objective.loss.value(block) @ fitted.shares[:, output] for block in blocks])
+        terms = np.c_[-x, fitted.problem.y - intercept].T
+    extended, shares = np.c_[weights, np.ones(len(weights))].astype(terms.dtype), shares.astype(terms.dtype)
+    blocks = np.array_split(extended, 1 + len(weights) * len(x) // CACHED_VALUES)
+    return np.concatenate([fitted.objective.loss.value(block @ terms) @ shares for block in blocks], dtype=float)
 
 
 def _coefficients(fitted: Fitted, point: int, output: int) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from gui.playground.hand import ERASER_REACH, Hand
@@ -12,6 +12,7 @@ from gui.theme import theme_of
 Key, Button = Qt.Key, Qt.MouseButton
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 HOPS = {Key.Key_PageDown: 1, Key.Key_N: 1, Key.Key_PageUp: -1, Key.Key_P: -1}
+BY_TAB = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 STEP, FINE_STEP = 16, 2  # pixels
 
 
@@ -64,7 +65,7 @@ class Pointer(QObject):
             return self._use_mouse(event)
         if kind == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and self._area.figure is not None:
             return self._use_key(event)
-        if kind == QEvent.Type.FocusIn and self._area.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+        if isinstance(event, QFocusEvent) and event.gotFocus() and event.reason() in BY_TAB:
             self._aim(self._place)
         elif kind == QEvent.Type.FocusOut:
             self._hand.release()

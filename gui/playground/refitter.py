@@ -46,8 +46,8 @@ class Refitter(QObject):
 
     def _deliver(self, scene: Scene) -> None:
         self._slow.stop()
+        self._go_on()  # first, so that the next fit runs while this one is painted
         self.arrived.emit(scene)
-        self._go_on()
 
     def _refuse(self, message: str) -> None:
         self._slow.stop()

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
@@ -26,6 +26,7 @@ from gui.widgets import Choice, Message
 
 CONTROLS_WIDTH = 250
 LEGEND_ROW = 2
+LATE = 40  # ms
 HELP = (
     "Click to add a point, drag to move one, and right-click to erase.\n"
     "Keys in the plot: arrows aim, Space adds or picks up, Delete erases, N finds the next point."
@@ -51,6 +52,9 @@ class PlaygroundTab(QWidget):
         self.hand = Hand(draft, self.plane.canvas.area)
         self.pointer = Pointer(self.hand, self.plane.canvas.area)
         self._refitter = Refitter(self)
+        # Points are drawn ahead of their fit only if it is late, which spares a quick one a second painting.
+        self._unfitted = QTimer(self, singleShot=True, interval=LATE)
+        self._unfitted.timeout.connect(self._draw_plane)
         self._arrange()
         self._connect()
 
@@ -126,7 +130,8 @@ class PlaygroundTab(QWidget):
         self.tools.offer(drawing.classes)
         self.side_plot.offer((other.label, other.name) for other in plots_for(playground))
         self.side_plot.select(plot.name)
-        self._draw_plane()
+        if not self._unfitted.isActive():
+            self._unfitted.start()
         self._follow_view()
 
     def _follow_view(self) -> None:
@@ -135,6 +140,7 @@ class PlaygroundTab(QWidget):
             self._refitter.ask(Request(self.draft.playground, plane, side, self.tools.code), self.draft.in_gesture)
 
     def _draw_plane(self) -> None:
+        self._unfitted.stop()
         self.plane.show_figure(plane_figure(self.draft.playground, _viewport(self.plane.canvas.area), self._overlay))
         self.pointer.restore_cursor()
 

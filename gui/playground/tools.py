@@ -20,13 +20,12 @@ class Tools(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._classes: tuple[str, ...] | None = None
-        self.draw = described(
-            QToolButton(text="Draw"), "Draw", "Click or sweep to add points. Drag a point to move it."
-        )
-        self.erase = described(QToolButton(text="Erase"), "Erase", "Sweep points away. The right button always erases.")
+        self.draw = described(QToolButton(), "Draw", "Click or sweep to add points. Drag a point to move it.")
+        self.erase = described(QToolButton(), "Erase", "Sweep points away. The right button always erases.")
         self.pen = Choice("Class", "The class of new points (keys 1 to 9 in the plot).")
         self.pen.setMinimumContentsLength(12)
         for button in (self.draw, self.erase):
+            button.setText(button.accessibleName())
             button.setCheckable(True)
             button.setAutoExclusive(True)
             button.setStyleSheet(TOOL_STYLE)
