@@ -3,15 +3,12 @@
 import sys
 
 from engine.cli.commands import parse, run_command
+from gui.launch import launch
 
 
 def main() -> int:
     arguments = parse(sys.argv[1:])
-    if arguments.command is not None:
-        return run_command(arguments)
-    from gui.application import run_window
-
-    return run_window(arguments.file)
+    return launch(arguments.file) if arguments.command is None else run_command(arguments)
 
 
 if __name__ == "__main__":

@@ -13,12 +13,23 @@ from engine.validation.result import ModelResult
 Findings = dict[Hashable, Any]
 
 
+@dataclass(frozen=True)
+class Looking:
+    """Where the user stands in a study. It is saved, but moving about is not an edit."""
+
+    model: int | None = None  # the id of the selected one
+    cursors: dict[int, int] = field(default_factory=dict)  # by model id; a model without one is at its chosen point
+    choices: dict[str, str] = field(default_factory=dict)  # of the plots' controls
+    tab: str = "Explore"
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     study: Study
     source: Source
     results: tuple[ModelResult, ...]  # the finished ones, in the study's order
     findings: Findings = field(default_factory=dict)
+    looking: Looking = field(default_factory=Looking)
 
     @property
     def names(self) -> dict[int, str]:

@@ -13,6 +13,7 @@ from gui.status import StatusBar
 
 class Activities(QObject):
     cancelled = Signal()
+    finished = Signal()  # some watched work has ended, and may have added to the document's findings
 
     def __init__(self, analyses: Analyses, status: StatusBar) -> None:
         super().__init__(analyses)
@@ -42,6 +43,8 @@ class Activities(QObject):
         if busy:
             self._busy[lane] = text, None
         self._refresh()
+        if not busy:
+            self.finished.emit()
 
     def _note_progress(self, lane: Lane, text: str, progress: Any) -> None:
         self._busy[lane] = text, progress if isinstance(progress, float) else getattr(progress, "fraction", None)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from engine.study import ModelSpec
-from engine.validation.analysis import Progress, run_job
+from engine.validation.analysis import Progress, run_job, with_refit
 from engine.validation.job import Job, plan_job
 from engine.validation.loading import Loaded
 from engine.validation.result import ModelResult
@@ -72,7 +72,7 @@ class Analyses(QObject):
         for run in self.running:
             run.cancelled = True
             run.lane.cancel()
-            if run.result is not None and run.result.refit is None:
+            if run.result is not None and run.result.held_out is None:
                 run.result = None  # a curve of some folds must not pass for the whole
         self._announce()
 
@@ -95,19 +95,21 @@ class Analyses(QObject):
         run.lane.progressed.connect(lambda progress: self._progress(self.runs[spec.id], progress))
         run.lane.finished.connect(lambda outcome: self._finish(self.runs[spec.id], outcome))
         run.lane.failed.connect(lambda message: self._fail(self.runs[spec.id], message))
-        if run.result is None:
+        if run.result is None or run.result.refit is None:
             self._start(run, confirmed=False)
         return run
 
     def _start(self, run: Run, confirmed: bool) -> None:
-        setup, spec = run.loaded.setup, run.spec
+        setup, spec, saved = run.loaded.setup, run.spec, run.loaded.results.get(run.spec)
         assert setup is not None
 
         def work(stop: Stop, report: Callable[[Progress], None]) -> Job | ModelResult:
+            if saved is not None:
+                return with_refit(saved, stop)
             job = plan_job(setup, spec)
             return run_job(job, stop, report) if confirmed or job.forecast_seconds < LONG_SECONDS else job
 
-        run.result = run.progress = run.forecast = None
+        run.result, run.progress, run.forecast = saved, None, None
         run.cancelled, run.problem = False, ""
         run.lane.start(work)
 

@@ -1,12 +1,16 @@
 """Starting and ending the windowed application."""
 
 import gc
+import signal
 import sys
+from importlib.resources import files
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.workers import stop_all
+from gui.faults import FaultReporter
 from gui.window import Window
 
 
@@ -15,6 +19,7 @@ def start_application() -> QApplication:
     application.setApplicationName("Shrinklab")
     application.setOrganizationName("Shrinklab")
     application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(files("resources") / "icon.svg")))
     # The window needs the interpreter many times in each frame, and waits this long whenever a worker has it.
     sys.setswitchinterval(0.0002)
     # A collection that a worker thread set off could destroy Qt objects there.
@@ -34,9 +39,10 @@ def _collect_garbage() -> None:
         gc.collect(2 if middle > 10 else 0)
 
 
-def run_window(path: str | None) -> int:
-    application = start_application()
+def run_window(application: QApplication, path: str | None) -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it; the automatic copy keeps the work
     window = Window()
+    sys.excepthook = FaultReporter(window.banner).report
     window.show()
     if path is not None:
         window.open_path(path)

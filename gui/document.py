@@ -1,12 +1,13 @@
 """The open Study, its data and its undo history. Panels ask for edits and listen for changes."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.dataset import Dataset
+from engine.data.opening import OpenData
 from engine.data.source import Source
 from engine.data.spec import DataSpec
 from engine.figures.figure import Figure
@@ -14,6 +15,14 @@ from engine.outcome import Findings
 from engine.study import Study
 from engine.validation.loading import Loaded, load
 from engine.workers import Lane
+from gui.history import History, Work
+
+
+@dataclass(frozen=True)
+class _Pending:
+    study: Study
+    position: int | None = None  # in the history, for undo and redo
+    afresh: bool = False  # a file is being opened
 
 
 class Document(QObject):
@@ -21,32 +30,34 @@ class Document(QObject):
 
     data_changed = Signal()  # the source, the dataset or the data half of the study
     changed = Signal()  # anything
+    opened = Signal()  # other work than before is on show
     refused = Signal(str)  # an edit of the data
-    file_refused = Signal(object)  # the DataFile that could not be opened, just after `refused`
+    file_refused = Signal(str, object)  # why a file could not be opened, and its DataFile
     settings_refused = Signal(str)  # an edit of the preprocessing or validation
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.loaded: Loaded | None = None
-        self.findings: Findings = {}
         self.figures: dict[str, Figure] = {}  # by their keys in `Study.pins`; unpinned ones stay, for undo
-        self._history: list[Study] = []
-        self._position = -1
-        self._pending: tuple[Study, int | None] | None = None  # and its place in the history, for undo and redo
+        self._history = History()
+        self._pending: _Pending | None = None
         self._before: tuple[Study, Loaded] | None = None  # so that one step back finds its results again
-        self._opening: Study | None = None
         self.loading = Lane(self)
         self.loading.finished.connect(self._accept_loaded)
         self.loading.failed.connect(self._refuse)
 
     @property
     def study(self) -> Study | None:
-        return self._history[self._position] if self._history else None
+        return None if self._history.current is None else self._history.current[0]
+
+    @property
+    def work(self) -> Work | None:
+        return None if self._history.current is None else self._history.current[1]
 
     @property
     def latest(self) -> Study | None:
         """The study with the edit that is still loading, which further edits build on."""
-        return self._pending[0] if self._pending else self.study
+        return self._pending.study if self._pending and not self._pending.afresh else self.study
 
     @property
     def source(self) -> Source | None:
@@ -57,23 +68,40 @@ class Document(QObject):
         return self.loaded.dataset if self.loaded else None
 
     @property
+    def findings(self) -> Findings:
+        return {} if self.work is None else self.work.findings
+
+    @property
+    def unsaved(self) -> bool:
+        work = self.work
+        return work is not None and (self.study != work.saved or not work.saved_findings.issuperset(work.findings))
+
+    @property
     def can_undo(self) -> bool:
-        return self._position > 0
+        return self._history.position > 0
 
     @property
     def can_redo(self) -> bool:
-        return self._position < len(self._history) - 1
+        return self._history.position < len(self._history.steps) - 1
+
+    def open(self, study: Study) -> None:
+        """Start new work, reading its files afresh."""
+        self._pending = _Pending(study, afresh=True)
+        self.loading.start(partial(load, study, None, None))
+
+    def restore(self, study: Study, loaded: Loaded, work: Work | None = None) -> None:
+        """Show a study whose data is at hand, as an undoable step."""
+        self.loading.cancel()
+        self._pending = _Pending(study)
+        self._show(study, loaded, work or self._history.work_for(study))
 
     def edit_data(self, spec: DataSpec) -> None:
         """Another file starts a fresh analysis, which undo can leave again."""
         latest = self.latest
-        same_file = latest is not None and latest.data.file.path == spec.file.path
-        self.edit(replace(latest, data=spec) if latest is not None and same_file else Study(spec))
-
-    def open(self, study: Study) -> None:
-        """Start on a study, reading its files afresh."""
-        self._pending, self._opening = (study, None), study
-        self.loading.start(partial(load, study, None, None))
+        if latest is not None and latest.data.file.path == spec.file.path:
+            self.edit(replace(latest, data=spec))
+        else:
+            self.open(Study(spec))
 
     def change(self, **parts: Any) -> None:
         """Replace parts of the study, such as `panes` or `linking`."""
@@ -81,7 +109,7 @@ class Document(QObject):
             self.edit(replace(self.latest, **parts))
 
     def edit(self, study: Study) -> None:
-        self._go_to(study, None)
+        self._go_to(_Pending(study))
 
     def undo(self) -> None:
         self._step(-1)
@@ -98,45 +126,62 @@ class Document(QObject):
             self.changed.emit()
 
     def _step(self, step: int) -> None:
-        start = self._pending[1] if self._pending and self._pending[1] is not None else self._position
-        if 0 <= start + step < len(self._history):
-            self._go_to(self._history[start + step], start + step)
+        pending, history = self._pending, self._history
+        if pending is not None and pending.position is None:
+            self.cancel()  # the edit that is still loading is the one to take back
+            return
+        position = step + (history.position if pending is None or pending.position is None else pending.position)
+        if 0 <= position < len(history.steps):
+            self._go_to(_Pending(history.steps[position][0], position))
 
-    def _go_to(self, study: Study, position: int | None) -> None:
-        current, loaded = self.study, self.loaded
-        self._pending = study, position
-        if current is not None and loaded is not None and study.same_folds_as(current):
+    def _go_to(self, pending: _Pending) -> None:
+        self._pending, current = pending, self.study
+        at_hand = [] if current is None or self.loaded is None else [(current, self.loaded)]
+        if self._before is not None and pending.position is not None:
+            at_hand.append(self._before)
+        if loaded := next((loaded for study, loaded in at_hand if pending.study.same_folds_as(study)), None):
             self.loading.cancel()
-            self._accept_loaded((study, loaded))
-        elif self._before is not None and position is not None and study.same_folds_as(self._before[0]):
-            self.loading.cancel()
-            self._accept_loaded((study, self._before[1]))
+            self._accept_loaded((pending.study, loaded))
         else:
-            self.loading.start(partial(load, study, current, loaded))
+            self.loading.start(partial(load, pending.study, current, self.loaded))
 
     def _accept_loaded(self, outcome: tuple[Study, Loaded]) -> None:
         assert self._pending is not None
-        (study, loaded), position = outcome, self._pending[1]
-        previous, previously_loaded = self.study, self.loaded
-        if self._pending[0] is self._opening and position is None:
-            self.findings, self._opening = {}, None  # the files may have changed since these were found
-        self._pending = None
+        study, loaded = outcome
+        self._show(study, loaded, Work(study) if self._pending.afresh else self._history.work_for(study))
+
+    def _show(self, study: Study, loaded: Loaded, new_work: Work) -> None:
+        assert self._pending is not None
+        position, self._pending = self._pending.position, None
+        previous, previous_work, previously_loaded = self.study, self.work, self.loaded
         if previous is not None and previously_loaded is not None and loaded is not previously_loaded:
             self._before = previous, previously_loaded
-        if position is not None:
-            self._position = position
-        elif study != previous:
-            self._history[self._position + 1 :] = [study]
-            self._position += 1
+        if position is None:
+            self._history.add(study, new_work)
+        else:
+            self._history.position = position
         self.loaded = loaded
+        self._forget_findings_of_other_data(loaded)
         if loaded is not previously_loaded:
             self.data_changed.emit()
         self.changed.emit()
+        if self.work is not previous_work:
+            self.opened.emit()
+
+    def _forget_findings_of_other_data(self, loaded: Loaded) -> None:
+        assert self.work is not None
+        stamps = {file.path: source.stamp for file, source in OpenData.of(loaded.source).files.items()}
+        if any(self.work.stamps.get(path, stamp) != stamp for path, stamp in stamps.items()):
+            self.work.findings.clear()
+        self.work.stamps |= stamps
 
     def _refuse(self, message: str) -> None:
         assert self._pending is not None
-        study, self._pending = self._pending[0], None
-        settings_only = study is not self._opening and self.study is not None and study.data == self.study.data
-        (self.settings_refused if settings_only else self.refused).emit(message)
-        if study is self._opening:
-            self.file_refused.emit(study.data.file)
+        pending, self._pending = self._pending, None
+        if pending.afresh:
+            self.changed.emit()  # an edit that this opening superseded is not coming
+            self.file_refused.emit(message, pending.study.data.file)
+        elif self.study is not None and pending.study.data == self.study.data:
+            self.settings_refused.emit(message)
+        else:
+            self.refused.emit(message)

@@ -1,55 +1,62 @@
-"""Bringing data into the document."""
+"""Opening data files, pasted tables and studies."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from engine.data.import_trial import has_choices
 from engine.data.readers import FILE_PATTERNS
-from engine.data.spec import DataFile, DataSpec
+from engine.data.source import Progress
+from engine.data.spec import EXAMPLE_PREFIX, DataFile, DataSpec
 from engine.errors import Refusal
 from engine.export.atomic import replacing
+from engine.solvers.stop import Stop
 from engine.study import Study
+from engine.study_files import SUFFIX
+from engine.study_files.opening import DataNeeded, Opened, open_study
+from engine.workers import Lane
+from gui.banner import Banner
+from gui.context import Context
 from gui.data_panel import correct_import
-from gui.document import Document
+from gui.history import Work
+from gui.places import last_folder, own_folder, recovery_folder, remember_file, remember_folder
 
-
-def last_folder() -> str:
-    return str(QSettings().value("folder", Path.home()))
-
-
-def remember_folder(path: str) -> None:
-    QSettings().setValue("folder", str(Path(path).absolute().parent))
-
-
-def own_folder() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+_DATA_FILES = f"Data files ({' '.join(FILE_PATTERNS)});;All files (*)"
 
 
 class Files(QObject):
-    correctable = Signal(bool)  # whether the last file was refused, and other import choices might open it
-
-    def __init__(self, document: Document, parent: QWidget) -> None:
+    def __init__(self, context: Context, banner: Banner, parent: QWidget) -> None:
         super().__init__(parent)
-        self._document, self._parent = document, parent
-        self._refused: DataFile | None = None
-        document.file_refused.connect(self._note_refusal)
-        document.changed.connect(lambda: self._note_refusal(None))
+        self._context, self._document, self._banner, self._parent = context, context.document, banner, parent
+        self._opening_study = Lane(self)
+        self._opening_study.finished.connect(self._show_study)
+        self._opening_study.failed.connect(banner.say)
+        context.activities.watch(self._opening_study, "Opening the study")
+        self._document.file_refused.connect(self._show_refusal)
+        self._document.opened.connect(self._note_opened)
 
     def choose(self) -> None:
-        kinds = f"Data files ({' '.join(FILE_PATTERNS)});;All files (*)"
-        path, _ = QFileDialog.getOpenFileName(self._parent, "Open", last_folder(), kinds)
+        kinds = f"Data files and studies (*{SUFFIX} {' '.join(FILE_PATTERNS)});;Studies (*{SUFFIX});;All files (*)"
+        path, _ = QFileDialog.getOpenFileName(self._parent.window(), "Open", last_folder(), kinds)
         if path:
+            remember_folder(path)
             self.open_path(path)
 
     def open_path(self, path: str) -> None:
-        remember_folder(path)
-        self.open_data(DataSpec(DataFile(str(Path(path).absolute()))))
+        if path.lower().endswith(SUFFIX):
+            self._open_study(Path(path).absolute(), ())
+        else:
+            self.open_data(DataSpec(DataFile(path if path.startswith(EXAMPLE_PREFIX) else str(Path(path).absolute()))))
+
+    def open_data(self, spec: DataSpec) -> None:
+        self._opening_study.cancel()
+        self._document.open(Study(spec))
 
     def paste(self) -> None:
-        """A pasted table is kept as a file, so that its import can be corrected and a study can refer to it."""
+        """A pasted table is kept as a file, so that its import can be corrected and a study can embed it."""
         clipboard = QApplication.clipboard().mimeData()
         if files := [url.toLocalFile() for url in clipboard.urls() if url.isLocalFile()]:
             self.open_path(files[0])
@@ -57,22 +64,63 @@ class Files(QObject):
         content = clipboard.text().encode("utf-8-sig", errors="replace")
         path = own_folder() / "pasted" / hashlib.sha256(content).hexdigest()[:16] / "Pasted table.txt"
         try:
-            if "\n" not in clipboard.text().strip().replace("\r", "\n"):
+            if len(clipboard.text().strip().splitlines()) < 2:
                 raise Refusal("The clipboard holds no table. Copy at least two rows of cells, and paste again.")
-            with replacing(path) as file:
-                file.write(content)
+            if not path.exists():
+                with replacing(path) as file:
+                    file.write(content)
         except Refusal as refusal:
-            self._document.refused.emit(str(refusal))
+            self._banner.say(str(refusal))
         else:
-            self.open_data(DataSpec(DataFile(str(path))))
+            self.open_path(str(path))
 
-    def open_data(self, spec: DataSpec) -> None:
-        self._document.open(Study(spec))
+    def _open_study(self, path: Path, substitutes: tuple[Path, ...]) -> None:
+        unpack_to = own_folder() / "embedded"
 
-    def correct_refused(self) -> None:
-        if self._refused is not None:
-            correct_import(self._document, self._refused, self._parent.window())
+        def work(stop: Stop, report: Progress) -> tuple[Path, tuple[Path, ...], Opened | DataNeeded]:
+            try:
+                return path, substitutes, open_study(path, unpack_to, substitutes, stop, report)
+            except DataNeeded as need:
+                return path, substitutes, need
 
-    def _note_refusal(self, file: DataFile | None) -> None:
-        self._refused = file if file is not None and has_choices(file) else None
-        self.correctable.emit(self._refused is not None)
+        self._document.cancel()
+        self._opening_study.start(work)
+
+    def _show_study(self, outcome: tuple[Path, tuple[Path, ...], Opened | DataNeeded]) -> None:
+        path, substitutes, opened = outcome
+        locate = partial(self._locate, path, substitutes)
+        if isinstance(opened, DataNeeded):
+            self._banner.say(str(opened), "Find the data file…", locate)
+            return
+        recovered = path.is_relative_to(recovery_folder())
+        work = Work(
+            saved=None if recovered or opened.moved or opened.note else opened.study,
+            path=None if recovered else path,
+            embed=opened.embedded,
+            findings=opened.findings,
+            saved_findings=frozenset(opened.findings),
+            recovery=path if recovered else None,
+        )
+        self._document.figures |= opened.figures
+        self._document.restore(opened.study, opened.loaded, work)
+        self._context.focus.look(opened.looking)
+        self._context.show_tab(opened.looking.tab)
+        self._banner.say(opened.note, "Find the original data…", locate)
+
+    def _locate(self, study: Path, earlier: tuple[Path, ...]) -> None:
+        path, _ = QFileDialog.getOpenFileName(
+            self._parent.window(), "Find the data file", str(study.parent), _DATA_FILES
+        )
+        if path:
+            self._open_study(study, (Path(path), *earlier))
+
+    def _show_refusal(self, message: str, file: DataFile) -> None:
+        correct = partial(correct_import, self._document, file, self._parent.window())
+        self._banner.say(message, "Correct the import…", correct if has_choices(file) else None)
+
+    def _note_opened(self) -> None:
+        study, work = self._document.study, self._document.work
+        assert study is not None and work is not None
+        self._banner.say("")
+        if work.path is not None or not study.data.file.path.startswith(EXAMPLE_PREFIX):
+            remember_file(work.path or Path(study.data.file.path))

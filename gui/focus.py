@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.data.dataset import Dataset
 from engine.figures.view import View
 from engine.models.naming import model_names
+from engine.outcome import Looking
 from engine.validation.job import Job
 from gui.analyses import Analyses, Run
 
@@ -47,6 +48,16 @@ class Focus(QObject):
         names = model_names([run.spec for run in runs.values()])
         point = self._cursors[model_id][1] if model_id in self._cursors else None
         return View(result, point, self._analyses.results, names, dict(self.choices))
+
+    @property
+    def looking(self) -> Looking:
+        return Looking(self.model_id, {model: point for model, (_, point) in self._cursors.items()}, dict(self.choices))
+
+    def look(self, looking: Looking) -> None:
+        jobs = {result.job.spec.id: result.job for result in self._analyses.results}
+        self._cursors = {model: (jobs[model], point) for model, point in looking.cursors.items() if model in jobs}
+        self.model_id, self.choices = looking.model, dict(looking.choices)
+        self._follow_results()
 
     def select(self, model_id: int) -> None:
         if model_id != self.model_id:

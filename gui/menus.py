@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QMenu
 from engine.data.examples import EXAMPLES
 from gui.export.menu import add_exports
 from gui.lessons.menu import add_lessons
+from gui.welcome import earlier_work
+from gui.widgets import plain_action_text
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -17,6 +19,10 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 Condition = Callable[["Workspace"], bool]
+
+
+def _is_open(workspace: "Workspace") -> bool:
+    return workspace.document.study is not None
 
 
 def _has_models(workspace: "Workspace") -> bool:
@@ -32,6 +38,12 @@ class Menus:
 
         file = bar.addMenu("&File")
         self.add(file, "&Open…", lambda w: w.files.choose(), Key.Open)
+        self.recent = file.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        file.addSeparator()
+        self.add(file, "&Save study", lambda w: w.saver.save(), Key.Save, _is_open)
+        self.add(file, "Save study &as…", lambda w: w.saver.save(True, False), "Ctrl+Shift+S", _is_open)
+        self.add(file, "Save study &with its data…", lambda w: w.saver.save(True, True), "", _is_open)
         file.addSeparator()
 
         edit = bar.addMenu("&Edit")
@@ -48,6 +60,9 @@ class Menus:
         self.add(edit, "&Cancel running work", lambda w: w.activities.cancel(), "Esc")
 
         view = bar.addMenu("&View")
+        for number, title in enumerate(("Explore", "Compare", "Hypotheses", "Playground"), start=1):
+            view.addAction(title, QKeySequence(f"Ctrl+{number}"), partial(window.show_tab, title))
+        view.addSeparator()
         self.add(view, "Cursor to &best", lambda w: w.focus.move_cursor(None), "Ctrl+B", _has_models)
         self.add(view, "&Enlarge or restore plot", lambda w: w.explore.toggle_enlarged(), "Ctrl+L", _has_models)
         self.add(view, "Reset &zoom", lambda w: w.reset_zoom(), "Ctrl+0", _has_models)
@@ -62,7 +77,22 @@ class Menus:
         for name, example in EXAMPLES.items():
             examples.addAction(example.title, partial(window.open_example, name))
         add_lessons(self, bar.addMenu("&Learn"))
+        help_menu = bar.addMenu("&Help")
+        self.actions["Manual"] = help_menu.addAction("&Manual", QKeySequence("F1"), partial(self._help, "Manual"))
+        self.actions["About"] = help_menu.addAction("&About Shrinklab", partial(self._help, "About"))
         self.refresh()
+
+    def _help(self, dialog: str) -> None:
+        from gui.help import About, Manual  # reading package metadata is slow to import
+
+        (Manual if dialog == "Manual" else About)(self._window).show()
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for title, description, path in earlier_work():
+            self.recent.addAction(plain_action_text(f"{title}  ({description})"), partial(self._window.open_path, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
 
     def refresh(self) -> None:
         workspace = self._window.workspace

@@ -15,10 +15,6 @@ class StatusBar(QStatusBar):
         self.progress.setTextVisible(False)
         self.progress.setFixedSize(180, 12)
         self.cancel_button = described(QPushButton("Cancel"), "Cancel", "Stop everything that is running (Esc).")
-        tip = "Choose the sheet, header row, separator or decimal mark of the file that was refused."
-        self.import_button = described(QPushButton("Correct the import…"), "Correct the import", tip)
-        self.addWidget(self.import_button)
-        self.import_button.hide()
         self.addWidget(self.label, 1)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.cancel_button)

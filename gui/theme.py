@@ -39,6 +39,8 @@ def apply_theme(choice: str) -> None:
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6f7787" if dark else "#a0a6b4"))
     application.setPalette(palette)
+    # Fusion outlines these in a shade of the window's colour, which vanishes in the dark.
+    empty_box = f"width: 12px; height: 12px; background: {theme.paper}; border: 1px solid {theme.muted};"
     application.setStyleSheet(f"""
         QLabel[tone="title"] {{ font-size: 24pt; font-weight: 600; }}
         QLabel[tone="heading"] {{ font-weight: 600; }}
@@ -47,6 +49,11 @@ def apply_theme(choice: str) -> None:
         QToolButton[tone="folding"] {{ border: 1px solid transparent; }}
         QToolButton[tone="folding"]:focus {{ border-color: {PALETTE[0]}; }}
         QFrame[tone="card"] {{ background: {theme.paper}; border: 1px solid {border}; border-radius: 5px; }}
+        QFrame[tone="banner"] {{ background: {"#4a3c17" if dark else "#fff2cc"}; border-bottom: 1px solid {border}; }}
+        QPushButton[tone="entry"] {{ background: {theme.paper}; border: 1px solid {border}; border-radius: 6px; }}
+        QPushButton[tone="entry"]:hover, QPushButton[tone="entry"]:focus {{ border-color: {PALETTE[0]}; }}
+        QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ {empty_box} border-radius: 2px; }}
+        QRadioButton::indicator:unchecked {{ {empty_box} border-radius: 7px; }}
         QListWidget[tone="models"] {{ border: 1px solid {border}; }}
         QListWidget[tone="models"]::item:selected {{ background: {"#27405c" if dark else "#dcebf8"}; }}
     """)

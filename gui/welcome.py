@@ -1,58 +1,104 @@
-"""The first screen: open a file, or try an example."""
+"""The first screen: open a file, go on with earlier work, or try an example."""
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QVBoxLayout, QWidget
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.data.examples import EXAMPLES
-from gui.widgets import Label, Message, described, plain_action_text
+from gui.places import recent_files, unsaved_work
+from gui.widgets import Label, described
+
+MOST_EARLIER = 5
+
+
+class Entry(QPushButton):
+    """A title above a line of description."""
+
+    def __init__(self, title: str, description: str, action: Callable[[], object]) -> None:
+        super().__init__()
+        described(self, title, description)
+        self.setProperty("tone", "entry")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAutoDefault(True)
+        self.clicked.connect(lambda: action())
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 2 * self.fontMetrics().height() + 22)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        line = self.fontMetrics().height()
+        lines = (
+            (self.accessibleName(), QFont.Weight.DemiBold, QPalette.ColorRole.WindowText),
+            (self.accessibleDescription(), QFont.Weight.Normal, QPalette.ColorRole.PlaceholderText),
+        )
+        with QPainter(self) as painter:
+            for row, (text, weight, role) in enumerate(lines):
+                font, area = self.font(), QRect(14, 10 + row * (line + 2), self.width() - 28, line)
+                font.setWeight(weight)
+                painter.setFont(font)
+                painter.setPen(self.window().palette().color(role))
+                painter.drawText(
+                    area, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+                )
+
+
+def earlier_work() -> list[tuple[str, str, Path]]:
+    """Return the title, description and path of unsaved work, and then of recent files."""
+    unsaved = [
+        (
+            f"Unsaved work: {path.stem}",
+            f"Kept automatically on {datetime.fromtimestamp(path.stat().st_mtime):%d %B at %H:%M}",
+            path,
+        )
+        for path in unsaved_work()
+    ]
+    return unsaved + [(path.name, str(path.parent), path) for path in recent_files()]
 
 
 class Welcome(QWidget):
     open_requested = Signal()
+    playground_requested = Signal()
     example_requested = Signal(str)
+    path_requested = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.open_button = link("Open a file…", "A table, a spreadsheet, or MATLAB, HDF5, NumPy, R or SPSS data.")
-        self.open_button.clicked.connect(self.open_requested)
-        self.message = Message()
-        self.import_button = link("Correct the import…", "Choose the sheet, header row, separator or decimal mark.")
-        self.import_button.hide()
-        self.own = QVBoxLayout()
-        self.own.addWidget(Label("Your data", "heading"))
-        self.own.addWidget(self.open_button)
-        self.own.addWidget(Label("You can also drop a file on this window, or paste a table.", "quiet", wrap=True))
-        self.own.addWidget(self.message)
-        self.own.addWidget(self.import_button)
-        self.own.addStretch()
-
-        examples = QVBoxLayout()
-        examples.addWidget(Label("Examples", "heading"))
-        self.example_buttons = {name: link(each.title, each.description) for name, each in EXAMPLES.items()}
-        for name, button in self.example_buttons.items():
-            button.clicked.connect(lambda _=False, name=name: self.example_requested.emit(name))
-            examples.addWidget(button)
-        examples.addStretch()
+        formats = "Text, Excel, MATLAB, HDF5, NumPy, R, SPSS or a study. Or drop one here."
+        own = [Entry("Open a file…", formats, self.open_requested.emit)]
+        earlier, unsaved = earlier_work(), len(unsaved_work())
+        for title, description, path in (earlier[: min(2, unsaved)] + earlier[unsaved:])[:MOST_EARLIER]:
+            own.append(Entry(title, description, partial(self.path_requested.emit, str(path))))
+        examples = [
+            Entry(example.title, example.description, partial(self.example_requested.emit, name))
+            for name, example in EXAMPLES.items()
+        ]
+        examples.append(
+            Entry("Playground", "Draw points, and watch a model refit as you go.", self.playground_requested.emit)
+        )
 
         columns = QHBoxLayout()
-        columns.setSpacing(40)
-        columns.addLayout(self.own, 1)
-        columns.addLayout(examples, 1)
+        columns.setSpacing(28)
+        for heading, entries in (("Your data", own), ("Examples", examples)):
+            column = QVBoxLayout()
+            column.setSpacing(7)
+            for widget in (Label(heading, "heading"), *entries):
+                column.addWidget(widget)
+            column.addStretch()
+            columns.addLayout(column, 1)
         page = QWidget()
-        page.setFixedWidth(900)
+        page.setMaximumWidth(1080)
         layout = QVBoxLayout(page)
+        layout.addStretch(2)
         layout.addWidget(Label("Shrinklab", "title"))
         layout.addWidget(Label("Compare regularized models, drag the penalty, and watch every plot follow.", "quiet"))
         layout.addSpacing(24)
         layout.addLayout(columns)
-        self.own.setSpacing(6)
-        examples.setSpacing(6)
-        QVBoxLayout(self).addWidget(page, alignment=Qt.AlignmentFlag.AlignCenter)
-
-
-def link(title: str, description: str) -> QCommandLinkButton:
-    button = QCommandLinkButton(plain_action_text(title), description)
-    button.setIcon(QIcon())
-    button.setIconSize(QSize(0, 0))
-    return described(button, title, description)
+        layout.addStretch(3)
+        QHBoxLayout(self).addWidget(page)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from gui.activities import Activities
 from gui.analyses import Analyses
+from gui.banner import Banner
 from gui.compare.tab import CompareTab
 from gui.context import Context
 from gui.data_panel import DataPanel
@@ -20,6 +21,7 @@ from gui.model_panel.panel import ModelPanel
 from gui.playground.tab import PlaygroundTab
 from gui.plots.card import visible_cards
 from gui.plots.explore import Explore
+from gui.saving import Saver
 from gui.status import StatusBar
 
 # Each is built when it is first shown.
@@ -28,6 +30,7 @@ _LATER_TABS: dict[str, Callable[[Context], QWidget]] = {
     "Hypotheses": LinkingTab,
     "Playground": PlaygroundTab,
 }
+TABS = ("Explore", *_LATER_TABS)
 
 
 def _column(*widgets: QWidget, stretched: QWidget | None = None) -> QWidget:
@@ -41,14 +44,15 @@ def _column(*widgets: QWidget, stretched: QWidget | None = None) -> QWidget:
 
 
 class Workspace(QSplitter):
-    def __init__(self, status: StatusBar) -> None:
+    def __init__(self, status: StatusBar, banner: Banner) -> None:
         super().__init__()
         self.document = Document(self)
         self.analyses = Analyses(self.document)
         self.focus = Focus(self.analyses)
         self.activities = Activities(self.analyses, status)
         self.context = Context(self.document, self.analyses, self.focus, self.activities, self.show_tab)
-        self.files = Files(self.document, self)
+        self.files = Files(self.context, banner, self)
+        self.saver = Saver(self.context, banner, lambda: self.tab, self)
         self.data_panel = DataPanel(self.document)
         self.explore = Explore(self.document, self.focus)
         self.model_panel = ModelPanel(self.document, self.analyses, self.focus)
@@ -67,8 +71,8 @@ class Workspace(QSplitter):
             self.setStretchFactor(position, int(widget is middle))
         self.setSizes([280, 816, 270])
         self.setChildrenCollapsible(False)
-        self.files.correctable.connect(status.import_button.setVisible)
-        status.import_button.clicked.connect(self.files.correct_refused)
+        self.focus.marks_changed.connect(lambda: self.data_panel.marks.show_rows(self.focus.marked))
+        self.data_panel.marks.picked.connect(self.focus.mark)
         self.document.data_changed.connect(self._show_folds)
 
     @property
@@ -76,7 +80,7 @@ class Workspace(QSplitter):
         return self.tabs.tabText(self.tabs.currentIndex())
 
     def show_tab(self, title: str) -> None:
-        self.tabs.setCurrentIndex(["Explore", *_LATER_TABS].index(title))
+        self.tabs.setCurrentIndex(TABS.index(title) if title in TABS else 0)
 
     def reset_zoom(self) -> None:
         for card in visible_cards(self.tabs):

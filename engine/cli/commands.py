@@ -12,6 +12,7 @@ from engine.errors import Refusal
 COMMANDS = {
     "inspect": "show what is read from a file",
     "fit": "cross-validate models on a file",
+    "run": "give a saved study's numbers and figures",
 }
 
 
@@ -34,7 +35,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         epilog="commands:\n" + "\n".join(f"  {name:<10}{text}" for name, text in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a file to open in the window")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a data file or a study to open in the window")
     parser.set_defaults(command=None)
     return parser.parse_args(words)
 

@@ -8,11 +8,12 @@ from engine.cli.comparison import add_comparison_options, significance_settings
 from engine.cli.data_options import add_data_options, data_spec
 from engine.cli.linking import add_linking_options, linking_settings
 from engine.cli.outputs import add_output_options
-from engine.cli.running import complete_and_report
+from engine.cli.running import add_saving_options, complete_and_report
 from engine.data.opening import open_data
 from engine.data.shaping import build_dataset
 from engine.errors import Refusal
 from engine.models.catalogue import FIRST_MODEL, MODELS
+from engine.outcome import Outcome
 from engine.study import Study
 from engine.validation.loading import Loaded
 from engine.validation.setup import prepare
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_comparison_options(parser)
     add_linking_options(parser)
     add_output_options(parser)
+    add_saving_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -45,4 +47,5 @@ def run(arguments: argparse.Namespace) -> None:
         significance_settings(arguments),
         linking_settings(arguments),
     )
-    complete_and_report(arguments, study, Loaded(source, prepare(dataset, study.preprocessing, study.validation)), {})
+    loaded = Loaded(source, prepare(dataset, study.preprocessing, study.validation))
+    complete_and_report(arguments, Outcome(study, source, ()), loaded, {})

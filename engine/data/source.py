@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,17 @@ from engine.solvers.stop import Stop
 
 Kind = Literal["numeric", "boolean", "text", "date", "other"]
 Progress = Callable[[float], None]  # is told the share that is done
+Stamp = tuple[int, int]
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """A file's size and time, which change when it does. None where it cannot be reached."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
 
 _SUMMARY_CELLS = 50_000
 
@@ -109,3 +121,4 @@ class Source:
     notes: tuple[str, ...] = ()
     decided: ImportOptions = field(default_factory=ImportOptions)  # None where a choice does not apply
     sheets: tuple[str, ...] = ()
+    stamp: Stamp | None = None  # of the file when it was read

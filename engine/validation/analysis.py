@@ -74,6 +74,14 @@ def refit(job: Job, stop: Stop) -> Fit:
     return job.fit(*job.setup.training, dataset.y[dataset.training_rows], stop)
 
 
+def with_refit(result: ModelResult, stop: Stop) -> ModelResult:
+    """Complete a result from a study file, which holds everything but the refit."""
+    if result.refit is not None:
+        return result
+    ((_, fit),) = run_all([partial(refit, result.job, stop)], stop, 1)
+    return replace(result, refit=fit)
+
+
 def _curve(job: Job, stop: Stop, report: Report) -> tuple[ModelResult, list[OuterFold]]:
     outer = job.setup.plan.outer
     tasks: list[Callable[[], Fit | OuterFold]] = [partial(refit, job, stop)]

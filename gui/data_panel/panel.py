@@ -9,6 +9,7 @@ from engine.data.wording import counted
 from gui.data_panel.controls import button, side_by_side
 from gui.data_panel.draft import Draft
 from gui.data_panel.import_dialog import correct_import
+from gui.data_panel.marks import Marks
 from gui.data_panel.remarks import Remarks
 from gui.data_panel.roles import Roles
 from gui.data_panel.variables import Variables
@@ -24,6 +25,7 @@ class DataPanel(QScrollArea):
         self.setAccessibleName("Data")
         self._document = document
         self._draft = Draft(document, self)
+        self.marks = Marks(document, self)
         self._path = ""
         self.file_name, self.size_text = ElidedLabel(tone="heading"), ElidedLabel(tone="quiet")
         self.import_button = button(
@@ -31,7 +33,7 @@ class DataPanel(QScrollArea):
         )
         self.remarks = Remarks(self._draft, "file")
         self.roles = Roles(self._draft)
-        self.variables = Variables(self._draft)
+        self.variables = Variables(self._draft, self.marks)
         self._page = QWidget()
         layout = QVBoxLayout(self._page)
         layout.setContentsMargins(10, 8, 10, 8)

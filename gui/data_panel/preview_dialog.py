@@ -10,6 +10,7 @@ from engine.data.preview import Preview, main_table, read_preview
 from engine.data.wording import counted, shape_text
 from engine.workers import Lane
 from gui.data_panel.controls import button, side_by_side
+from gui.data_panel.marks import Marks
 from gui.data_panel.tables import CellTable
 from gui.widgets import Choice, ElidedLabel
 
@@ -17,11 +18,11 @@ from gui.widgets import Choice, ElidedLabel
 class PreviewDialog(QDialog):
     """Starts on `names` if there are any. An array that has not been read yet waits for a click."""
 
-    def __init__(self, parent: QWidget, data: OpenData, rows: int, names: Sequence[str] = ()) -> None:
+    def __init__(self, parent: QWidget, data: OpenData, rows: int, marks: Marks, names: Sequence[str] = ()) -> None:
         super().__init__(parent)
         self.setWindowTitle(data.name)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._data = data
+        self._data, self._rows, self._marks = data, rows, marks
         main = main_table(data, rows)
         views = [("The table", main)] if main else []
         inside = set(main)
@@ -38,6 +39,9 @@ class PreviewDialog(QDialog):
         self.showing.activated.connect(self._show)
         self.read = button("Read it", "Read this large array from the file.", self._read)
         self.table = CellTable("Values", "The values as they were read. Missing ones are blank.")
+        self.table.verticalHeader().sectionClicked.connect(self._toggle_mark)
+        self.table.activated.connect(lambda index: self._toggle_mark(index.row()))
+        marks.changed.connect(self._show_marks)
         self.status = ElidedLabel(tone="quiet")
         self._lane = Lane(self)
         self._lane.finished.connect(self._display)
@@ -70,4 +74,17 @@ class PreviewDialog(QDialog):
 
     def _display(self, preview: Preview) -> None:
         self.table.display(preview)
-        self.status.setText(f"{counted(preview.rows, 'row')} and {counted(preview.columns, 'column')}, before filters")
+        text = f"{counted(preview.rows, 'row')} and {counted(preview.columns, 'column')}, before filters."
+        self.status.setText(f"{text} Click a row's number to mark it in the plots." if self._shows_samples else text)
+        self._show_marks()
+
+    @property
+    def _shows_samples(self) -> bool:
+        return self.table.model().rowCount() == self._rows
+
+    def _show_marks(self) -> None:
+        self.table.mark(self._marks.file_rows if self._shows_samples else frozenset())
+
+    def _toggle_mark(self, row: int) -> None:
+        if self._shows_samples:
+            self._marks.toggle(row)

@@ -3,12 +3,14 @@
 from typing import Any, Protocol
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from gui.widgets import described, plain_tip
 
 MOST_ROWS = 1_000_000  # a header view keeps a record for each row and column
 MOST_COLUMNS = 200_000
+_MARKED = QColor(230, 168, 0, 90)
 _TOP = QModelIndex()
 
 
@@ -23,6 +25,7 @@ class Cells(Protocol):
 
 class _Model(QAbstractTableModel):
     cells: Cells | None = None
+    marked: frozenset[int] = frozenset()
 
     def rowCount(self, parent: QModelIndex | QPersistentModelIndex = _TOP) -> int:
         return min(self.cells.rows, MOST_ROWS) if self.cells else 0
@@ -35,6 +38,8 @@ class _Model(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.DisplayRole:
             return self.cells.cell(index.row(), index.column())
+        if role == Qt.ItemDataRole.BackgroundRole and index.row() in self.marked:
+            return _MARKED
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(self.cells.cell(index.row(), index.column()))
         if role == Qt.ItemDataRole.TextAlignmentRole and self.cells.is_number(index.column()):
@@ -63,6 +68,13 @@ class CellTable(QTableView):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+
+    def mark(self, rows: frozenset[int]) -> None:
+        """Tint rows, and bring the first of the newly marked into view."""
+        if added := rows - self._model.marked:
+            self.scrollTo(self._model.index(min(added), max(0, self.columnAt(0))))
+        self._model.marked = rows
+        self.viewport().update()
 
     def display(self, cells: Cells | None) -> None:
         self._model.beginResetModel()

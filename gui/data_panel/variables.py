@@ -13,15 +13,16 @@ from gui.data_panel.block_dialog import BlockDialog
 from gui.data_panel.controls import button, side_by_side, text_field
 from gui.data_panel.draft import Draft
 from gui.data_panel.files_dialog import FilesDialog
+from gui.data_panel.marks import Marks
 from gui.data_panel.preview_dialog import PreviewDialog
 from gui.data_panel.variable_tree import VariableTree
 from gui.widgets import plain_tip
 
 
 class Variables(QWidget):
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, marks: Marks) -> None:
         super().__init__()
-        self._draft = draft
+        self._draft, self._marks = draft, marks
         self.search = text_field("Search variables", "Part of a name, a glob or FIRST..LAST.", "Search variables")
         self.search.setClearButtonEnabled(True)
         self.use = button("Use as", "Give the selected variables a role, or change their kind.", self._drop_menu)
@@ -140,4 +141,4 @@ class Variables(QWidget):
         self._open_preview(self.tree.selected_names)
 
     def _open_preview(self, names: list[str]) -> None:
-        PreviewDialog(self, self._draft.data, row_count(self._draft.data, self._draft.spec), names).show()
+        PreviewDialog(self, self._draft.data, row_count(self._draft.data, self._draft.spec), self._marks, names).show()

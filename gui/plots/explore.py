@@ -72,7 +72,7 @@ class Explore(QStackedWidget):
         offered = suitable_plots(view)
         assert self._document.study is not None
         for pane, plot in zip(self.panes, shown_plots(view, self._document.study.panes), strict=True):
-            pane.show_plot(plot.name, offered, view, "Fitting…")
+            pane.show_plot(plot.name, offered, view, _why_empty(run, True))
 
 
 def _why_empty(run: Run | None, has_target: bool) -> str:

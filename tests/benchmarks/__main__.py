@@ -17,9 +17,10 @@ from tests.benchmarks.cases import FLOOR, JOBS
 from tests.benchmarks.comparison import floor, jobs
 from tests.benchmarks.report import Request
 from tests.benchmarks.scaling import scaling
+from tests.benchmarks.window import window
 
 # A suite takes the Request, and yields lines of Markdown if the request wants its name.
-SUITES = {"jobs": jobs, "floor": floor, "scaling": scaling}
+SUITES = {"jobs": jobs, "floor": floor, "scaling": scaling, "window": window}
 LIBRARIES = ("numpy", "numba", "scikit-learn", "himalaya", "ikpls", "celer")
 
 

@@ -74,7 +74,10 @@ class WindowUser(User):
         self.wait()
 
     def close(self):
+        """Close the window, and discard what is unsaved."""
         self.window.close()
+        if self.window.isVisible():
+            self.click("Discard")
 
     def scores(self):
         return {row.name.text(): row.score.text() for row in self.workspace.model_panel.models.rows.values()}

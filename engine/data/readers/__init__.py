@@ -1,13 +1,14 @@
 """Files of every format as Sources. A format's library is imported only when such a file is opened."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
 from engine.data.import_options import ImportOptions
-from engine.data.readers import formats, limits
+from engine.data.readers import formats
 from engine.data.readers.failures import refusing
-from engine.data.source import Source
+from engine.data.source import Source, stamp_of
 
 FILE_PATTERNS = tuple(f"*{suffix}" for known in formats.FORMATS for suffix in known.suffixes)
 
@@ -19,14 +20,8 @@ def read_source(path: str | Path, options: ImportOptions = _AUTOMATIC) -> Source
     path = Path(path).absolute()
     found = _identify(path)
     with refusing(path.name, found.title):
-        return getattr(_reader(found), found.function)(path, options)
-
-
-def read_text(text: str, name: str = "Pasted table", options: ImportOptions = _AUTOMATIC) -> Source:
-    """The variables of a pasted table."""
-    with refusing(name, formats.TEXT.title):
-        limits.check_size(len(text), limits.TEXT_BYTES, "text")
-        return _reader(formats.TEXT).read_bytes(text.encode(errors="replace"), name, options)
+        stamp = stamp_of(path)
+        return replace(getattr(_reader(found), found.function)(path, options), stamp=stamp)
 
 
 def raw_preview(path: str | Path, options: ImportOptions = _AUTOMATIC, rows: int = 30) -> list[list[str]]:

@@ -27,14 +27,10 @@ _ONE_COLUMN = "\x1f"  # a separator that no table contains
 
 
 def read(path: Path, options: ImportOptions) -> Source:
-    return read_bytes(read_utf8(path), path.name, options)
-
-
-def read_bytes(data: bytes, name: str, options: ImportOptions) -> Source:
-    """`data` is UTF-8."""
+    data = read_utf8(path)
     grid, separator = _split(data, options)
     ends_mid_line = not data.endswith((b"\n", b"\r"))
-    return read_table(name, grid, replace(options, separator=separator, sheet=None), ends_mid_line)
+    return read_table(path.name, grid, replace(options, separator=separator, sheet=None), ends_mid_line)
 
 
 def preview(path: Path, options: ImportOptions, rows: int) -> list[list[str]]:

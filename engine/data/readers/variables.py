@@ -10,7 +10,7 @@ import numpy as np
 from engine.data.readers import limits
 from engine.data.readers.failures import refusing
 from engine.data.readers.labels import case_notes, distinct, tidy, tidy_all
-from engine.data.source import Kind, Progress, Source, Variable
+from engine.data.source import Kind, Progress, Source, Variable, stamp_of
 from engine.errors import Refusal
 
 _KINDS: dict[str, Kind] = {
@@ -79,7 +79,7 @@ class StoredArrays:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._opened = self._stamp()
+        self._opened = stamp_of(self._path)
         self._room = limits.EAGER_FILE_BYTES
 
     def variable(
@@ -99,7 +99,9 @@ class StoredArrays:
                         f"It is too large: {limits.size_text(n_bytes)}, where the limit for one array is "
                         f"{limits.size_text(limits.ARRAY_BYTES)}. Save the part that you need."
                     )
-                if self._stamp() != self._opened:  # its arrays would no longer belong together
+                if (stamp := stamp_of(self._path)) is None:
+                    raise FileNotFoundError(self._path)
+                if stamp != self._opened:  # its arrays would no longer belong together
                     raise Refusal("The file has changed since it was opened. Open it again.")
                 return _in_standard_form(read(progress))
 
@@ -108,10 +110,6 @@ class StoredArrays:
     def sparse(self, name: str, matrix: Any) -> Variable:
         """A SciPy sparse matrix, which is filled out with its zeros."""
         return self.variable(name, matrix.shape, matrix.dtype, lambda progress: filled_out(matrix))
-
-    def _stamp(self) -> tuple[int, int]:
-        status = self._path.stat()
-        return status.st_size, status.st_mtime_ns
 
 
 def filled_out(sparse: Any) -> np.ndarray:

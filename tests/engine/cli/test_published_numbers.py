@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import GroupKFold
 
 
 def test_longley_matches_nist_to_nine_digits(fit_json, shared_data):
@@ -53,13 +54,25 @@ def test_khan_one_against_one(fit_json, shared_data):
     ("file", "roles", "expected"),
     [
         ("majaj2015_it_animals_boats.csv", ["--y", "category", "--x", "IT_*"], 0.88),
-        ("majaj2015_it_animals_boats.csv", ["--y", "category", "--x", "IT_*", "--groups", "obj"], 0.81),
         ("zhang_desimone_it_pseudopopulation.csv", ["--y", "object", "--x", "site_*"], 0.86),
     ],
 )
 def test_decoding_from_it(fit_json, shared_data, file, roles, expected):
     (model,) = fit_json(shared_data / "derived" / file, *roles, "--model", "svm-l2")["models"]
     assert model["score"]["mean"] == pytest.approx(expected, abs=0.025)
+
+
+def test_decoding_new_objects_from_it(fit_json, shared_data, tmp_path):
+    """The published 0.81 is for plain grouped folds. Stratifying them too, as the default does, gains a little."""
+    table, file, scores = pd.read_csv(shared_data / "derived/majaj2015_it_animals_boats.csv"), tmp_path / "it.csv", []
+    command = [file, "--y", "category", "--x", "IT_*", "--groups", "obj"]
+    for seed in range(4):
+        for fold, (_, test) in enumerate(GroupKFold(5, shuffle=True, random_state=seed).split(table, groups=table.obj)):
+            table.loc[test, "fold"] = fold
+        table.to_csv(file, index=False)
+        scores.append(fit_json(*command, "--fold-column", "fold")["models"][0]["score"]["mean"])
+    assert np.mean(scores) == pytest.approx(0.81, abs=0.02)
+    assert np.mean(scores) < fit_json(*command)["models"][0]["score"]["mean"] < 0.87
 
 
 def test_semedo_v1_to_v2(fit_json, shared_data):

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from engine.data.import_options import ImportOptions
-from engine.data.readers import raw_preview, read_source, read_text
+from engine.data.readers import raw_preview, read_source
 from engine.errors import Refusal
+from tests.engine.data.readers.typed import read_text
 
 CLEAN = "id,group,age,rt\ns1,contrôle,23,0.512\ns2,patient,31,1200.5\ns3,contrôle,27,-0.45\ns4,patient,45,\n"
 EXPECTED = {

@@ -1,0 +1,21 @@
+"""`shrinklab run`: a saved study's numbers and figures, without a window."""
+
+import argparse
+
+from engine.cli.outputs import add_output_options
+from engine.cli.running import add_saving_options, complete_and_report
+from engine.cli.saved_study import add_study_argument, opened_study
+from engine.outcome import Outcome
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_study_argument(parser)
+    add_output_options(parser)
+    add_saving_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with opened_study(arguments) as opened:
+        arguments.embed |= opened.embedded
+        known = Outcome(opened.study, opened.loaded.source, (), opened.findings, opened.looking)
+        complete_and_report(arguments, known, opened.loaded, opened.figures, opened.note)

@@ -1,0 +1,37 @@
+"""A message across the top of the window, with the way forward as a button."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+
+from gui.widgets import Message, described
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("tone", "banner")
+        self.message = Message("")
+        self.button = QPushButton()
+        self.button.clicked.connect(self._act)
+        dismiss = described(QPushButton("Dismiss"), "Dismiss", "Hide this message.")
+        dismiss.clicked.connect(self.hide)
+        self._action: Callable[[], object] | None = None
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 5, 10, 5)
+        layout.addWidget(self.message, 1)
+        layout.addWidget(self.button)
+        layout.addWidget(dismiss)
+        self.hide()
+
+    def say(self, text: str, way_forward: str = "", action: Callable[[], object] | None = None) -> None:
+        self._action = action
+        self.message.say(text)
+        self.button.setText(way_forward)
+        described(self.button, way_forward.removesuffix("…"), way_forward.removesuffix("…"))
+        self.button.setVisible(action is not None)
+        self.setVisible(bool(text))
+
+    def _act(self) -> None:
+        assert self._action is not None
+        self._action()

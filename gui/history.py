@@ -1,0 +1,46 @@
+"""Undo as a list and an index, and the pieces of work that the list runs through."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from engine.data.source import Stamp
+from engine.outcome import Findings
+from engine.study import Study
+
+MOST_STEPS = 500
+
+
+@dataclass(eq=False)
+class Work:
+    """All that is done on one opened file or study. Undo can lead back into earlier work."""
+
+    saved: Study | None  # as it was opened or last saved; None: recovered, and so unsaved from the start
+    path: Path | None = None  # its study file
+    embed: bool = False
+    findings: Findings = field(default_factory=dict)
+    saved_findings: frozenset = frozenset()
+    stamps: dict[str, Stamp | None] = field(default_factory=dict)  # of the data files behind the findings
+    recovery: Path | None = None  # its automatic copy
+    begun: datetime = field(default_factory=datetime.now)
+
+
+class History:
+    def __init__(self) -> None:
+        self.steps: list[tuple[Study, Work]] = []
+        self.position = -1
+
+    @property
+    def current(self) -> tuple[Study, Work] | None:
+        return self.steps[self.position] if self.steps else None
+
+    def add(self, study: Study, work: Work) -> None:
+        if (study, work) != self.current:
+            self.steps = [*self.steps[: self.position + 1], (study, work)][-MOST_STEPS:]
+            self.position = len(self.steps) - 1
+
+    def work_for(self, study: Study) -> Work:
+        """An edit continues the present work, unless it returns to an earlier study or starts on another file."""
+        if self.current is not None and self.current[0].data.file.path == study.data.file.path:
+            return self.current[1]
+        return next((work for earlier, work in reversed(self.steps) if earlier == study), None) or Work(study)

@@ -1,0 +1,174 @@
+"""Saving the study on request, and keeping an automatic copy of whatever is unsaved."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.figures.figure import Figure
+from engine.outcome import Outcome
+from engine.study_files import SUFFIX
+from engine.study_files.saving import save_study
+from engine.workers import Lane
+from gui.banner import Banner
+from gui.context import Context
+from gui.history import Work
+from gui.places import last_folder, own_folder, recovery_folder, remember_file, remember_folder, unsaved_work
+
+AUTOSAVE_MILLISECONDS = 3000
+MOST_UNSAVED = 20
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    work: Work
+    outcome: Outcome
+    figures: dict[str, Figure]
+
+    @property
+    def name(self) -> str:
+        return Path(self.work.path or self.outcome.source.name).stem
+
+    def write(self, path: Path, embed: bool) -> None:
+        save_study(path, self.outcome, self.figures, embed)
+
+
+@dataclass(frozen=True)
+class _Task:
+    write: Callable[[], object]
+    then: Callable[[], object] = lambda: None
+    failure: str = ""  # what to put before the cause
+
+
+class Saver(QObject):
+    saved = Signal()
+    idle = Signal()
+
+    def __init__(self, context: Context, banner: Banner, current_tab: Callable[[], str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._context, self._banner, self._current_tab, self._parent = context, banner, current_tab, parent
+        # Writes wait for each other: an older one that finished last would replace newer work.
+        self._queue: list[_Task] = []
+        self._lane = Lane(self)
+        self._lane.finished.connect(self._finish)
+        self._lane.failed.connect(self._fail)
+        self._due: _Snapshot | None = None
+        self.timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MILLISECONDS)
+        self.timer.timeout.connect(self.autosave)
+        context.analyses.results_changed.connect(self._note_change)
+        context.activities.finished.connect(self._note_change)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._queue)
+
+    def save(self, ask: bool = False, embed: bool | None = None, then: Callable[[], object] = lambda: None) -> None:
+        """`embed` None keeps the study as it is. Data that only the application's folder holds is always embedded."""
+        if (snapshot := self._snapshot()) is None:
+            return
+        work, path = snapshot.work, snapshot.work.path
+        only_copy = Path(snapshot.outcome.study.data.file.path).is_relative_to(own_folder())
+        embedded = only_copy or (work.embed if embed is None else embed)
+        if (ask or path is None) and (path := self._ask(path or Path(last_folder(), snapshot.name + SUFFIX))) is None:
+            return
+        self._context.activities.say(f"Saving {path.name}…")
+        done = partial(self._note_saved, snapshot, path, embedded, then)
+        self._enqueue(_Task(partial(snapshot.write, path, embedded), done, "The study was not saved."))
+
+    def autosave(self) -> None:
+        snapshot, self._due = self._due, None
+        if snapshot is None:
+            return
+        work = snapshot.work
+        if work.recovery is None:
+            work.recovery = recovery_folder() / f"{work.begun:%Y%m%d-%H%M%S-%f}" / (snapshot.name + SUFFIX)
+        failure = "The automatic copy of your work could not be written."
+        self._enqueue(_Task(partial(snapshot.write, work.recovery, False), failure=failure))
+        for oldest in unsaved_work()[MOST_UNSAVED:]:
+            self._remove(oldest)
+
+    def stop(self) -> None:
+        self.timer.stop()
+        self._due = None
+
+    def discard(self, work: Work) -> None:
+        """Drop the automatic copy."""
+        if self._due is not None and self._due.work is work:
+            self._due = None
+        if work.recovery is not None:
+            self._remove(work.recovery)
+            work.recovery = None
+
+    def _remove(self, copy: Path) -> None:
+        self._enqueue(_Task(partial(shutil.rmtree, copy.parent, ignore_errors=True)))
+
+    def _snapshot(self) -> _Snapshot | None:
+        document, outcome = self._context.document, self._context.analyses.outcome
+        if outcome is None or document.work is None or document.loaded is None:
+            return None
+        known = document.loaded.results
+        outcome = replace(
+            outcome,
+            results=tuple(known[spec] for spec in outcome.study.models if spec in known),
+            findings=dict(outcome.findings),
+            looking=replace(self._context.focus.looking, tab=self._current_tab()),
+        )
+        return _Snapshot(document.work, outcome, dict(document.figures))
+
+    def _note_change(self) -> None:
+        document = self._context.document
+        if self._due is not None and self._due.work is not document.work:
+            self.autosave()  # the user has moved on to other work
+        if document.unsaved:
+            self._due = self._snapshot()
+            if not self.timer.isActive():
+                self.timer.start()
+        elif document.work is not None:
+            self.discard(document.work)
+
+    def _ask(self, suggested: Path) -> Path | None:
+        name, _ = QFileDialog.getSaveFileName(
+            self._parent.window(), "Save study", str(suggested), f"Studies (*{SUFFIX})"
+        )
+        if not name:
+            return None
+        remember_folder(name)
+        if name.lower().endswith(SUFFIX):
+            return Path(name)
+        # The dialog has not asked about replacing this name, so show it again if the name is taken.
+        return self._ask(path) if (path := Path(name + SUFFIX)).exists() else path
+
+    def _note_saved(self, snapshot: _Snapshot, path: Path, embedded: bool, then: Callable[[], object]) -> None:
+        work = snapshot.work
+        work.saved, work.saved_findings = snapshot.outcome.study, frozenset(snapshot.outcome.findings)
+        work.path, work.embed = path, embedded
+        remember_file(path)
+        self.discard(work)
+        self._note_change()
+        self._context.activities.say(f"Saved {path}")
+        self.saved.emit()
+        then()
+
+    def _enqueue(self, task: _Task) -> None:
+        self._queue.append(task)
+        self._start_next()
+
+    def _start_next(self) -> None:
+        if not self._queue:
+            self.idle.emit()
+        elif not self._lane.busy:
+            write = self._queue[0].write
+            self._lane.start(lambda stop, report: write())
+
+    def _finish(self) -> None:
+        self._queue.pop(0).then()
+        self._start_next()
+
+    def _fail(self, message: str) -> None:
+        self._context.activities.say("")
+        self._banner.say(f"{self._queue.pop(0).failure} {message}", "Save as…", partial(self.save, ask=True))
+        self._start_next()
