@@ -35,7 +35,7 @@ def grips(line: OwnLine, drawing: Drawing) -> np.ndarray:
     start, end = np.array(line.start), np.array(line.end)
     places = [start, end, (start + end) / 2]
     if drawing.classes:
-        places.append(0.25 * start + 0.75 * end + line.margin * normal_of(line))
+        places.append(0.75 * start + 0.25 * end + line.margin * normal_of(line))
     return np.array(places)
 
 

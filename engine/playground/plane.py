@@ -54,9 +54,10 @@ def plane_figure(playground: Playground, viewport: Viewport, overlay: Overlay) -
     frame, name = frame_of(drawing, viewport), name_of(drawing)
     points = dots(drawing, np.array(drawing.x), np.array(drawing.y), np.arange(len(drawing.x)))
     own = [] if (line := own_line_of(playground)) is None else _own_layers(line, drawing, frame)
+    count = f"{len(drawing.x):,} {'simulated ' * drawing.simulated}point{'s' * (len(drawing.x) != 1)}"
     return Figure(
         f"{overlay.model}: {name}" if overlay.model else name,
-        " · ".join(part for part in (name, overlay.setting) if part),
+        " · ".join(part for part in (count, overlay.setting) if part),
         Axis(drawing.x_name, limits=frame[0]),
         Axis(drawing.y_name, limits=frame[1]),
         (*overlay.behind, *points, *overlay.in_front, *own),

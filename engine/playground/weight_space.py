@@ -23,8 +23,7 @@ def weight_space(fitted: Fitted, viewport: Viewport, pen: int) -> Figure:
     """Of many classes, it shows the first two-way problem of the class `pen`. Handles count along `fitted.steps`."""
     output, subject = _output_of(fitted, pen)
     trail = np.array([_coefficients(fitted, point, output) for point in range(len(fitted.strengths))])
-    # Rounded up in steps, so that the axes hold still while points move a little.
-    reach = 2 ** (np.ceil(4 * np.log2(1.3 * np.linalg.norm(trail, axis=1).max() or 1)) / 4)
+    reach = _reach(np.linalg.norm(trail, axis=1), fitted)
     figure = (_two_weights if trail.shape[1] == 2 else _one_weight)(fitted, output, trail, reach, viewport)
     handles = None
     if len(fitted.steps) > 1:
@@ -50,6 +49,15 @@ def loss_at(fitted: Fitted, output: int, weights: np.ndarray) -> np.ndarray:
     extended, shares = np.c_[weights, np.ones(len(weights))].astype(terms.dtype), shares.astype(terms.dtype)
     blocks = np.array_split(extended, 1 + len(weights) * len(x) // CACHED_VALUES)
     return np.concatenate([fitted.objective.loss.value(block @ terms) @ shares for block in blocks], dtype=float)
+
+
+def _reach(norms: np.ndarray, fitted: Fitted) -> float:
+    """Return half the width of the view. It changes in steps, so the axes hold still while things move a little."""
+    longest = norms.max() or 1.0
+    # Between separable classes the weights can run far out, and would dwarf those of every moderate strength.
+    moderate = 2 * norms[fitted.strengths == fitted.steps[len(fitted.steps) // 2]][0] or longest
+    needed = moderate * 2 ** np.ceil(np.log2(max(1, norms[fitted.point] / moderate)))
+    return float(2 ** (np.ceil(4 * np.log2(1.3 * min(needed, longest))) / 4))
 
 
 def _coefficients(fitted: Fitted, point: int, output: int) -> np.ndarray:

@@ -61,6 +61,13 @@ def test_weight_space_follows_the_class_being_drawn():
     assert scene(Playground("three"), pen=2).side.subtitle.startswith("Class C vs rest")
 
 
+@pytest.mark.parametrize("strength", [1, 30, 1e4])
+def test_weights_that_run_far_out_do_not_dwarf_the_solution(strength):
+    figure = scene(Playground("three", model="logistic", strength=strength)).side
+    solution = layer(figure, "Solution")
+    assert 0.15 < np.hypot(solution.x[0], solution.y[0]) / figure.y.limits[1] < 1
+
+
 def test_both_figures_export(tmp_path):
     playground = Playground(show_fan=True, show_own_line=True)
     shown = scene(playground)

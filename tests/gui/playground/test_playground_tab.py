@@ -129,7 +129,7 @@ def test_dragging_a_line_of_ones_own(player):
     assert player.number("Minimum margin", 2) == 1
     player.drag((0, 0), (0.5, 0))
     assert player.number("Minimum margin", 2) == pytest.approx(0.5, abs=PIXEL)
-    player.drag((1.25, 1.05), (2.5, 1))
+    player.drag((1.25, -1.05), (2.5, -1))
     assert player.number("‖w‖", 2) == pytest.approx(0.5, abs=PIXEL)
     player.drag((0.5, 2.1), (2, 2))
     assert player.stored.own_line.end == pytest.approx((2, 2), abs=PIXEL)
@@ -155,7 +155,7 @@ def test_the_strength_follows_the_slider_and_the_weight_space(player):
 def test_presets_models_and_own_data(player):
     tab = player.tab
     player.choose(tab.points.preset, "Rings")
-    assert player.number("Training accuracy") < 70 and "simulated" in tab.plane.figure.subtitle
+    assert player.number("Training accuracy") < 70 and "110 simulated points" in tab.plane.figure.subtitle
     player.choose(tab.model.model, "RBF SVM")
     assert player.number("Training accuracy") == 100 and "Gram matrix" in tab.side.figure.title
     player.choose(tab.points.preset, "Noisy line")
