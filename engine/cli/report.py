@@ -1,5 +1,6 @@
 """Results as JSON, or as a short table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,19 @@ import numpy as np
 from engine.cli.section import Section
 from engine.models.naming import model_names
 from engine.outcome import Outcome
+from engine.validation.comparison import compare
+from engine.validation.permutation import PermutationTest, finished_tests
 from engine.validation.result import ModelResult, format_score
 
 
 def models_section(outcome: Outcome) -> Section:
-    return Section(as_json(list(outcome.results)), as_text(list(outcome.results)))
+    results, tests = list(outcome.results), finished_tests(outcome.study, outcome.findings)
+    return Section(as_json(results, tests), as_text(results, tests))
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def notes(results: list[ModelResult]) -> list[str]:
@@ -21,9 +30,9 @@ def notes(results: list[ModelResult]) -> list[str]:
     return [*setup.dataset.notes, *setup.notes, *own]
 
 
-def as_json(results: list[ModelResult]) -> dict[str, Any]:
+def as_json(results: list[ModelResult], tests: dict[int, PermutationTest]) -> dict[str, Any]:
     setup = results[0].job.setup
-    dataset = setup.dataset
+    dataset, names = setup.dataset, model_names([result.job.spec for result in results])
     return {
         "n_samples": len(dataset.x),
         "n_test": len(dataset.x) - len(dataset.training_rows),
@@ -35,7 +44,7 @@ def as_json(results: list[ModelResult]) -> dict[str, Any]:
         "validation": setup.plan.description,
         "simulated": dataset.simulated,
         "notes": notes(results),
-        "models": [_model(result) for result in results],
+        "models": [{"name": names[each.job.spec.id]} | _model(each, tests.get(each.job.spec.id)) for each in results],
     }
 
 
@@ -50,7 +59,7 @@ def _chosen(result: ModelResult) -> dict[str, Any]:
     return {name: [grid.values(point)[name] for point in result.chosen] for name in grid.values(0)}
 
 
-def _model(result: ModelResult) -> dict[str, Any]:
+def _model(result: ModelResult, test: PermutationTest | None) -> dict[str, Any]:
     grid, curve, fit, score = result.job.grid, result.curve, result.refit, result.score
     assert fit is not None
     weights = fit.weights_at(result.chosen)
@@ -74,30 +83,25 @@ def _model(result: ModelResult) -> dict[str, Any]:
             "sd": score.spread,
             "folds": score.folds.tolist(),
             "targets": score.by_target.tolist(),
-            "p_value": None,
+            "p_value": test and test.p_value,
         },
+        "permutation": test and {"scheme": test.scheme, "null": test.null.tolist(), "notes": test.notes},
         "coef": None if coef is None else coef.tolist(),
         "intercept": None if intercept is None else intercept.tolist(),
         "seconds": {"nested": None} | result.seconds,
     }
 
 
-def as_text(results: list[ModelResult]) -> str:
+def as_text(results: list[ModelResult], tests: dict[int, PermutationTest]) -> str:
     setup = results[0].job.setup
     dataset, names = setup.dataset, model_names([result.job.spec for result in results])
     target = dataset.targets[0] if len(dataset.targets) == 1 else f"{len(dataset.targets):,} targets"
-    rows = [("model", "nested score" if dataset.test is None else "test score", "chosen", "seconds")]
-    for result in results:
-        chosen = "per target" if result.job.spec.per_target else result.job.grid.describe(result.best)
-        rows.append(
-            (names[result.job.spec.id], str(result.score or "-"), chosen, f"{sum(result.seconds.values()):.2f}")
-        )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    comparison = compare(results, names, tests)
     return "\n".join(
         [
             f"{target} from {len(dataset.features):,} features, {len(dataset.x):,} rows; {setup.plan.description}",
             f"{setup.metric.label} (chance {format_score(setup.chance)})",
-            *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+            *aligned([comparison.headings, *comparison.rows]),
             *(f"Note: {note}" for note in notes(results)),
         ]
     )

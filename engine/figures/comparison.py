@@ -34,13 +34,15 @@ def paired_scores(comparison: Comparison) -> Figure:
     setup, scores = comparison.setup, {each: each.score for each in comparison.standings if each.score}
     folds = np.array([score.folds for score in scores.values()])
     places, count = np.arange(len(scores), dtype=float), folds.shape[1]
+    offsets = np.linspace(-0.17, 0.17, count)  # so that folds with equal scores stay apart
     layers: list[Layer] = []
     if 1 < count <= MOST_JOINED_FOLDS:
-        layers.append(Line(*broken_line([np.c_[fold, places] for fold in folds.T]), "muted", width=0.8, opacity=0.4))
+        joins = [np.c_[fold, places + offset] for fold, offset in zip(folds.T, offsets, strict=True)]
+        layers.append(Line(*broken_line(joins), "muted", width=0.8, opacity=0.35))
     for place, each, own in zip(places, scores, folds, strict=True):
         if count > 1:
             names = tuple(f"{each.name}, fold {fold + 1}" for fold in range(count))
-            layers.append(Points(own, np.full(count, place), colour_for(each), size=6, opacity=0.7, names=names))
+            layers.append(Points(own, place + offsets, colour_for(each), size=6, opacity=0.7, names=names))
             layers.append(Line(np.full(2, own.mean()), place + np.array([-0.28, 0.28]), "ink", width=2.2))
         else:
             layers.append(Points(own, np.array([place]), colour_for(each), size=11, opacity=1, names=(each.name,)))
@@ -56,8 +58,7 @@ def paired_scores(comparison: Comparison) -> Figure:
 def difference_intervals(comparison: Comparison) -> Figure:
     """The best model against each of the others."""
     setup, best = comparison.setup, comparison.models[0]
-    own = [each for each in comparison.differences if best in (each.better, each.worse)]
-    rivals = [each.worse if each.better is best else each.better for each in own]
+    rivals, own = list(comparison.against_best), list(comparison.against_best.values())
     layers: list[Layer] = [Rule(0, vertical=True, dash="dotted"), Points(np.zeros(1), np.zeros(1), opacity=0)]
     for place, (each, rival) in enumerate(zip(own, rivals, strict=True)):
         sign, colour = 1 if each.better is best else -1, colour_for(rival)
@@ -67,5 +68,5 @@ def difference_intervals(comparison: Comparison) -> Figure:
         layers.append(Points(mean, np.array([place]), colour, size=9, hollow=not each.clear, opacity=1))
     tested = any(each.test is not None for each in own)
     subtitle = "95% intervals. Filled: clear after Holm's adjustment." if tested else "One score each, so no intervals."
-    x = Axis(f"{setup.metric.label}: {shorten(best.name, 26)} minus the other")
+    x = Axis(f"{shorten(best.name, 22)} minus each ({setup.metric.label})")
     return Figure(titled(f"{best.name} against the others", setup), subtitle, x, name_axis(rivals), tuple(layers))

@@ -8,11 +8,13 @@ import numpy as np
 
 from engine.validation.baseline import baseline_name, baseline_score
 from engine.validation.paired_test import LEVEL, PairedTest, corrected_t_test, format_p, holm
+from engine.validation.permutation import PermutationTest
 from engine.validation.result import ModelResult, format_score
 from engine.validation.setup import Setup
-from engine.validation.standing import BLANK, Cell, Standing
+from engine.validation.standing import Cell, Standing
 
 DIFFERENCE_HEADINGS = ("Better", "Worse", "Difference", "95% interval", "p (Holm)")
+NEEDS_SCORES = "Models are compared by their nested scores, which are turned off."
 ROUNDING = 1e-7  # relative to the scores; the solvers are no more exact than this
 
 
@@ -43,11 +45,13 @@ class Comparison:
     standings: tuple[Standing, ...]  # the best first, the baseline among them
     cells: tuple[tuple[Cell, ...], ...]  # a row for each standing
     differences: tuple[Difference, ...]
+    permuted: bool  # whether the rows end in a permutation test's p
 
     @property
     def headings(self) -> tuple[str, ...]:
         score = "Nested score" if self.setup.dataset.test is None else "Test score"
-        return "Model", score, "SD", "Training", "Strength", "Over folds", "Non-zero", "Time"
+        always = "Model", score, "SD", "Training", "Strength", "Over folds", "Non-zero", "Time"
+        return (*always, "Permutation p") if self.permuted else always
 
     @property
     def rows(self) -> tuple[tuple[str, ...], ...]:
@@ -63,20 +67,24 @@ class Comparison:
         return [each for each in self.standings if each.result is not None]
 
     @property
+    def against_best(self) -> dict[Standing, Difference]:
+        """Every other row, with its difference from the best model."""
+        best = self.models[0]
+        own = [each for each in self.differences if best in (each.better, each.worse)]
+        return {each.worse if each.better is best else each.better: each for each in own}
+
+    @property
     def verdict(self) -> str:
         if not self.differences:
-            return "Models are compared by their nested scores, which are turned off."
+            return NEEDS_SCORES
         best = self.models[0]
         assert best.score is not None
-        own = [each for each in self.differences if best in (each.better, each.worse)]
-        rivals = [each.worse if each.better is best else each.better for each in own]
+        rivals, own = list(self.against_best), list(self.against_best.values())
         score = format_score(best.score.mean)
         lead = f"{best.name} scores {score}" if len(rivals) == 1 else f"{best.name} is the best model ({score})"
         if own[0].test is None:
-            baseline = next(each for each in rivals if each.result is None)
             reason = "a pooled score" if self.setup.dataset.test is None else "a single test set"
-            against = format_score(baseline.score.mean) if baseline.score else BLANK
-            return f"{lead} against {against} for {_listed([baseline])}, but {reason} gives no test of differences."
+            return f"{lead}, but {reason} gives no test of its difference from {_listed(rivals, 'or')}."
         if any(each.clear and each.worse is best for each in own):
             return f"{lead}, but is clearly worse than {_listed([self.standings[0]])}."
         beaten = [rival for rival, each in zip(rivals, own, strict=True) if each.clear]
@@ -88,11 +96,15 @@ class Comparison:
     @property
     def caveat(self) -> str:
         count = len(self.models)
-        return f"Picking the best of {count} models flatters its score a little." if count > 1 else ""
+        return (
+            f"Picking the best of {count} models flatters its score a little." if count > 1 and self.differences else ""
+        )
 
 
-def compare(results: Sequence[ModelResult], names: Mapping[int, str]) -> Comparison:
-    """Compare finished models of one Setup, each named by its id."""
+def compare(
+    results: Sequence[ModelResult], names: Mapping[int, str], tests: Mapping[int, PermutationTest] | None = None
+) -> Comparison:
+    """Compare finished models of one Setup. Their names and any permutation tests are given by id."""
     setup = results[0].job.setup
     standings = [Standing(names[result.job.spec.id], result.score, result) for result in results]
     standings.append(Standing(baseline_name(setup), baseline_score(setup)))
@@ -100,7 +112,10 @@ def compare(results: Sequence[ModelResult], names: Mapping[int, str]) -> Compari
     if all(each.score is not None for each in standings):
         standings.sort(key=lambda each: sign * each.score.mean if each.score else 0)
     cells = tuple(each.cells() for each in standings)
-    return Comparison(setup, tuple(standings), cells, _differences(setup, standings))
+    if tests:
+        own: dict[int | None, Cell] = {model: Cell(test.p_text, test.p_value) for model, test in tests.items()}
+        cells = tuple((*row, own.get(each.model_id, Cell())) for row, each in zip(cells, standings, strict=True))
+    return Comparison(setup, tuple(standings), cells, _differences(setup, standings), bool(tests))
 
 
 def _differences(setup: Setup, standings: list[Standing]) -> tuple[Difference, ...]:

@@ -29,7 +29,8 @@ class Standing:
     def cells(self) -> tuple[Cell, ...]:
         """The name, score, spread, training score, strength, its range, the weights and the time."""
         score, result = self.score, self.result
-        own = Cell(self.name), _number(score and score.mean), _number(score and score.spread)
+        mean, spread = (None, None) if score is None else (score.mean, score.spread)
+        own = Cell(self.name), _number(mean), _number(spread)
         if result is None:
             return *own, *[Cell()] * 5
         seconds = sum(result.seconds.values())
@@ -75,5 +76,6 @@ def _non_zero(result: ModelResult) -> Cell:
         for block in blocks(outputs, len(result.job.setup.dataset.features)):
             if (weights := path.weights(strength, block)) is None:
                 return Cell()
-            count, total = count + np.count_nonzero(weights[0][own[block]]), total + weights[0][own[block]].size
+            coef = weights[0][own[block]]
+            count, total = count + int(np.count_nonzero(coef)), total + coef.size
     return Cell("all" if count == total else f"{count:,} of {total:,}", count / total)

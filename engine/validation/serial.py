@@ -1,0 +1,47 @@
+"""Whether neighbouring rows are more alike than rows taken at random."""
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.validation.exchange import rows_of_each
+
+MOST_VALUES = 4_000_000
+# In standard errors. A false alarm costs some power, and a miss costs validity, so the bar is low.
+DEPENDENT = 2.0
+
+
+def target_is_serial(dataset: Dataset, parts: np.ndarray) -> bool:
+    y = dataset.y
+    values = y[:, None] == _some(len(dataset.classes), len(y)) if dataset.classes else y[:, _some(y.shape[1], len(y))]
+    return _likeness(values.astype(float), parts) > DEPENDENT
+
+
+def features_are_serial(dataset: Dataset, parts: np.ndarray) -> bool:
+    """Beyond what the target explains, since sorting a file by its target makes no row depend on another."""
+    x = dataset.x[:, _some(dataset.x.shape[1], len(dataset.x))]
+    known = ~np.isnan(x)
+    x = np.where(known, x - x.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1), 0)
+    if dataset.classes:
+        for rows in rows_of_each(dataset.y):
+            x[rows] -= x[rows].mean(axis=0)
+    else:
+        first = dataset.y[:, 0] - dataset.y[:, 0].mean()
+        x -= np.outer(first, first @ x / (first @ first or 1))
+    return _likeness(x, parts) > DEPENDENT
+
+
+def _some(columns: int, rows: int) -> np.ndarray:
+    return np.linspace(0, columns - 1, min(columns, max(10, MOST_VALUES // rows))).astype(int)
+
+
+def _likeness(values: np.ndarray, parts: np.ndarray) -> float:
+    """Return how far the products of neighbours exceed those of rows shuffled in their parts, as a z-score."""
+    series = [rows for rows in rows_of_each(parts) if len(rows) > 2]
+    for rows in series:
+        values[rows] -= values[rows].mean(axis=0)
+    values /= np.where((spread := values.std(axis=0)) > 0, spread, 1)
+    excess = [np.zeros(0)]
+    for own in (values[rows] for rows in series):
+        excess.append(np.vecdot(own[1:], own[:-1]) + np.vdot(own, own) / (len(own) * (len(own) - 1)))
+    together = np.concatenate(excess)
+    return float(together.sum() / (np.linalg.norm(together) or 1))

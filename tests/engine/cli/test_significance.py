@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from tests.samples import classes, numbers, write_csv
+
+
+def test_permutations_fill_each_models_p_value(fit_json, tmp_path):
+    file = write_csv(tmp_path / "t.csv", numbers(), site=np.arange(80) % 8)
+    report = fit_json(file, "--y", "y0", "--groups", "site", "--model", "ridge", "--model", "ols", "--permutations", 19)
+    assert [model["score"]["p_value"] for model in report["models"]] == [0.05, 0.05]
+    assert report["models"][0]["permutation"]["scheme"] == "single rows within each “site”"
+    comparison = report["comparison"]
+    assert comparison["ranking"][-1] == comparison["baseline"]["name"] == "Training mean"
+    assert [each["interval"][0] > 0 for each in comparison["differences"]] == [False, True, True]
+
+
+def test_the_table_has_a_baseline_a_verdict_and_figures(shrinklab, tmp_path):
+    file, models = write_csv(tmp_path / "t.csv", classes(apart=3)), ["--model", "pls", "--model", "svm-l2"]
+    options = ["--permutations", 2, "--exchange", "shifts", "--figures", tmp_path, "--format", "svg"]
+    status, output, _ = shrinklab("fit", file, "--y", "kind", *models, *options)
+    assert status == 0
+    for words in ("Chance", "p (Holm)", "clearly better than chance", "flatters", "permutations of circular shifts"):
+        assert words in output
+    assert "Nested score in each fold" in (tmp_path / "compare-scores.svg").read_text(encoding="utf-8")
+    assert (tmp_path / "permutation-1-pls.svg").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--permutations", "-1"], "between 0 and"),
+        (["--permutations", "9", "--no-nested"], "needs the nested score"),
+        (["--exchange", "rows"], "needs --permutations"),
+    ],
+)
+def test_a_test_that_cannot_be_run_is_refused_before_fitting(shrinklab, tmp_path, words, cause):
+    status, _, errors = shrinklab("fit", write_csv(tmp_path / "t.csv", classes()), "--y", "kind", *words)
+    assert (status, errors.count("\n")) == (2, 1)
+    assert cause in errors

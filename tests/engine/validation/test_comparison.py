@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.dummy import DummyRegressor
+from sklearn.model_selection import cross_val_score
+
+from engine.validation.baseline import baseline_score
+from engine.validation.comparison import NEEDS_SCORES, compare
+from engine.validation.paired_test import corrected_t_test, holm
+from tests.samples import classes, dataset, fitted, numbers
+
+
+def compared(data, *models, **settings):
+    results = [fitted(data, model, model_id=position, **settings) for position, model in enumerate(models)]
+    return compare(results, dict(enumerate(models)))
+
+
+def test_differences_follow_nadeau_and_bengio():
+    comparison = compared(numbers(2, rows=40, features=20), "ridge", "ols", repeats=2)
+    assert len(comparison.differences) == 3
+    for each in comparison.differences:
+        gaps = each.better.score.folds - each.worse.score.folds
+        error = stats.sem(gaps) * np.sqrt(1 + 10 * 8 / 32)
+        assert each.test.p_value == pytest.approx(2 * stats.t.sf(gaps.mean() / error, 9))
+        assert (each.test.low, each.test.high) == pytest.approx(stats.t.interval(0.95, 9, gaps.mean(), error))
+    smallest = min(comparison.differences, key=lambda each: each.test.p_value)
+    assert smallest.p_adjusted == pytest.approx(3 * smallest.test.p_value)
+
+
+def test_holm_steps_down_and_never_falls():
+    assert holm(np.array([0.04, 0.01, 0.03, 0.005, 0.7])) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.7])
+    assert holm(np.array([0.6, 0.9])).tolist() == [1, 1]
+
+
+def test_folds_that_happen_to_agree_prove_little():
+    assert corrected_t_test(np.full(2, 0.1), 1, resolution=0.1).p_value > 0.4
+    assert corrected_t_test(np.full(5, 0.5), 0.25, resolution=0.05).p_value < 0.001
+
+
+def test_copies_of_a_model_do_not_differ():
+    comparison = compared(numbers(), "ridge", "ridge")
+    assert (comparison.differences[0].mean, comparison.differences[0].p_adjusted) == (0, 1)
+
+
+@pytest.mark.parametrize(("metric", "scoring", "sign"), [("r2", "r2", 1), ("mse", "neg_mean_squared_error", -1)])
+def test_the_training_mean_is_scored_on_the_same_folds(metric, scoring, sign):
+    data = numbers(3)
+    setup = fitted(data, "ols", metric=metric).job.setup
+    folds = [(split.train, split.test) for split in setup.plan.outer]
+    expected = sign * cross_val_score(DummyRegressor(), data.x, data.y, cv=folds, scoring=scoring)
+    assert baseline_score(setup).folds == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("settings", "chance"),
+    [({}, 1 / 3), ({"metric": "auc"}, 0.5), ({"metric": "accuracy", "design": "leave-one-out"}, 1 / 3)],
+)
+def test_chance_is_not_lowered_by_leaving_rows_out(settings, chance):
+    setup = fitted(classes(3, rows=30), "pls", grid=[1], **settings).job.setup
+    assert baseline_score(setup).mean == pytest.approx(chance)
+
+
+def test_the_verdict_names_clear_and_unclear_differences():
+    comparison = compared(numbers(rows=300), "ridge", "ols", metric="rmse")
+    best, second, last = (each.name for each in comparison.standings)
+    assert last == "Training mean"
+    assert comparison.verdict.startswith(f"{best} is the best model")
+    assert comparison.verdict.endswith(
+        f"clearly better than the training mean, with no clear difference from {second}."
+    )
+    assert "best of 2 models" in comparison.caveat
+
+
+def test_a_model_can_lose_to_the_baseline():
+    x, y = np.hsplit(np.random.default_rng(0).normal(size=(200, 140)), [100])
+    assert compared(dataset(x, y), "ols").verdict.endswith("but is clearly worse than the training mean.")
+
+
+@pytest.mark.parametrize(
+    ("roles", "settings", "reason"),
+    [({"test": np.arange(30) < 10}, {}, "a single test set"), ({}, {"design": "leave-one-out"}, "a pooled score")],
+)
+def test_one_score_gets_no_fold_based_test(roles, settings, reason):
+    comparison = compared(numbers(rows=30, **roles), "ols", **settings)
+    assert [each.test for each in comparison.differences] == [None]
+    assert f"{reason} gives no test" in comparison.verdict
+    assert comparison.rows[0][2] == "–"
+
+
+def test_the_curves_peak_never_stands_in_for_a_nested_score():
+    comparison = compared(numbers(), "ridge", "ols", nested=False)
+    assert (comparison.verdict, comparison.rows[0][1]) == (NEEDS_SCORES, "–")
+
+
+def test_the_table_counts_weights_and_shows_what_folds_chose():
+    result = fitted(numbers(2), "lasso", grid=[0.8])
+    row = dict(zip((comparison := compare([result], {0: "Lasso"})).headings, comparison.rows[0], strict=True))
+    count = np.count_nonzero(result.refit.weights_at(result.chosen)[0])
+    assert (row["Non-zero"], row["Strength"], row["Over folds"]) == (f"{count} of 12", "α = 0.8", "always 0.8")
