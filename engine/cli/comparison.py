@@ -38,7 +38,7 @@ def comparison_section(outcome: Outcome, stop: Stop) -> Section:
     """Run what the study asks for and `outcome.findings` lacks, and add it there."""
     if outcome.study.significance.every_model:
         _run_tests(outcome, stop)
-    comparison, tests = compare(outcome.results, outcome.names), finished_tests(outcome.study, outcome.findings)
+    comparison, tests = compare(outcome.results, outcome.names), finished_tests(outcome)
     if not comparison.differences:
         return Section({"comparison": None})
     lines, figures = [], {}

@@ -14,7 +14,7 @@ from engine.validation.result import ModelResult, format_score
 
 
 def models_section(outcome: Outcome) -> Section:
-    results, tests = list(outcome.results), finished_tests(outcome.study, outcome.findings)
+    results, tests = list(outcome.results), finished_tests(outcome)
     return Section(as_json(results, tests), as_text(results, tests))
 
 

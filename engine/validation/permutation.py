@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -78,8 +78,19 @@ def permutation_request(study: Study, spec: ModelSpec) -> PermutationRequest:
     return PermutationRequest(study.data, study.preprocessing, study.validation, replace(spec, id=0), count, units)
 
 
-def finished_tests(study: Study, findings: Mapping[Hashable, Any]) -> dict[int, PermutationTest]:
+class StudyWithFindings(Protocol):
+    """A study and its long results, as an Outcome holds them."""
+
+    @property
+    def study(self) -> Study: ...
+
+    @property
+    def findings(self) -> Mapping[Hashable, Any]: ...
+
+
+def finished_tests(outcome: StudyWithFindings) -> dict[int, PermutationTest]:
     """Return the tests that have been run for the study as it stands, by model id."""
+    study, findings = outcome.study, outcome.findings
     requests = {spec.id: permutation_request(study, spec) for spec in study.models}
     return {model: findings[request] for model, request in requests.items() if request in findings}
 

@@ -91,7 +91,7 @@ class CompareTab(QWidget):
         if outcome is None or not results:
             self._lane.cancel()
             self._compared = None
-        elif (asked := (results, outcome.names, finished_tests(outcome.study, outcome.findings))) != self._compared:
+        elif (asked := (results, outcome.names, finished_tests(outcome))) != self._compared:
             self._compared = asked
             self._lane.start(lambda stop, report: compare(*asked))
         self._show_remarks()
