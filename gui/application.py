@@ -1,16 +1,15 @@
 """Starting and ending the windowed application."""
 
-import gc
 import signal
 import sys
 from importlib.resources import files
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.workers import stop_all
 from gui.faults import FaultReporter
+from gui.garbage import GarbageCollector
 from gui.window import Window
 
 
@@ -22,21 +21,8 @@ def start_application() -> QApplication:
     application.setWindowIcon(QIcon(str(files("resources") / "icon.svg")))
     # The window needs the interpreter many times in each frame, and waits this long whenever a worker has it.
     sys.setswitchinterval(0.0002)
-    # A collection that a worker thread set off could destroy Qt objects there.
-    gc.disable()
-    collector = QTimer(application, interval=2000)
-    collector.timeout.connect(_collect_garbage)
-    collector.start()
+    GarbageCollector(application)
     return application
-
-
-def _collect_garbage() -> None:
-    young, middle, _ = gc.get_count()
-    if young > 100_000:
-        # Only imports and compilation make this many lasting objects, and looking through them would stall the window.
-        gc.freeze()
-    else:
-        gc.collect(2 if middle > 10 else 0)
 
 
 def run_window(application: QApplication, path: str | None) -> int:

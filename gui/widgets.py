@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSizePolicy, QSpinBox, QToolButton, QVBoxLayout, QWidget
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
@@ -57,12 +57,20 @@ class ElidedLabel(Label):
     """One line that ends in an ellipsis rather than widen its panel. The tooltip has the whole text."""
 
     def __init__(self, text: str = "", tone: str = "") -> None:
+        self._text = ""
         super().__init__(text, tone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def text(self) -> str:
+        return self._text
+
     def setText(self, text: str) -> None:
-        super().setText(text)
-        self.setToolTip(plain_tip(text))
+        # QLabel's own would lay out the whole window again, in every frame of a drag.
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.setToolTip(plain_tip(text))
+            self.update()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
@@ -99,6 +107,9 @@ class Choice(QComboBox):
     def select(self, value: Any) -> None:
         self.setCurrentIndex(next((index for index, (_, own) in enumerate(self._choices) if own == value), 0))
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change the analysis
+
     def showPopup(self) -> None:
         widest = max((self.fontMetrics().horizontalAdvance(label) for label, _ in self._choices[:200]), default=0)
         self.view().setMinimumWidth(min(widest + 48, 480))
@@ -114,6 +125,9 @@ class Number(QSpinBox):
         self.setRange(lowest, highest)
         self.setSpecialValueText(lowest_text)
         self.setKeyboardTracking(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
     def select(self, value: int) -> None:
         with QSignalBlocker(self):

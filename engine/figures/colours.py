@@ -48,8 +48,12 @@ def ramp_steps(values: np.ndarray, scale: ColourScale) -> np.ndarray:
     return (np.clip(np.nan_to_num((values - low) / ((high - low) or 1)), 0, 1) * 255).astype(np.uint8)
 
 
+def is_light(shades: np.ndarray) -> np.ndarray:
+    return shades[..., :3] @ np.array([0.299, 0.587, 0.114]) > 140
+
+
 def text_colour_on(shade: np.ndarray) -> str:
-    return LIGHT.ink if shade[:3] @ np.array([0.299, 0.587, 0.114]) > 140 else LIGHT.paper
+    return LIGHT.ink if is_light(shade) else LIGHT.paper
 
 
 def colour_of(index: int) -> str:

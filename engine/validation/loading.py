@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from engine.data.dataset import Dataset
-from engine.data.opening import open_data
+from engine.data.listing import listing_of
+from engine.data.opening import OpenData, open_data
 from engine.data.shaping import build_dataset
-from engine.data.source import Progress, Source
+from engine.data.source import Progress
 from engine.data.spec import Task
 from engine.models.catalogue import FIRST_MODEL, MODELS
 from engine.solvers.stop import Stop
@@ -21,7 +22,7 @@ SPARE_RESULTS = 3
 class Loaded:
     """A study's data and folds, and the results found on them. There is no Setup until a target is picked."""
 
-    source: Source
+    source: OpenData
     setup: Setup | None = None
     results: dict[ModelSpec, ModelResult] = field(default_factory=dict)
 
@@ -47,6 +48,7 @@ def load(
         source, dataset = reusable.source, reusable.dataset
     else:
         source = open_data(study.data, None if reusable is None else reusable.source)
+        listing_of(source)  # made here, away from the window's thread
         dataset = build_dataset(source, study.data, progress=progress, stop=stop) if study.data.targets else None
     if dataset is None:
         return study, Loaded(source)

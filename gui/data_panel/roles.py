@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QPushButton,
 
 from engine.data.dataset import Topic
 from engine.data.editing import class_names, picked_names, row_count, with_targets
+from engine.data.listing import listing_of
 from engine.data.names import patterns_for
 from engine.data.opening import OpenData
 from engine.data.outline import Offer, Offers, table_names
@@ -98,7 +99,7 @@ class Roles(QWidget):
     def refresh(self) -> None:
         spec, data, dataset = self._draft.spec, self._draft.data, self._draft.dataset
         if self._offered is None or self._offered[0] is not data:
-            self._offered = data, Offers(data)
+            self._offered = data, listing_of(data).offers
             self.target.offer(self._offers.targets)
             self.features.offer([Offer("Automatic", ()), *self._offers.features])
             for picker in (self.groups, self.fold_column, self.row_names):

@@ -1,7 +1,6 @@
 """The searchable tree of variables, with the shape, kind, missing count and summary of each."""
 
 from collections.abc import Sequence
-from math import prod
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPalette
@@ -15,13 +14,13 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
+from engine.data.listing import listing_of
 from engine.data.opening import OpenData
-from engine.data.outline import KIND_WORDS, Node, describe, leaves, outline, search
+from engine.data.outline import KIND_WORDS, Node, describe, leaves, search
 from engine.data.wording import counted, shape_text
 from engine.workers import Lane
 from gui.widgets import described, plain_tip
 
-QUICK_CELLS = 50_000  # larger variables are summarized in the background
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -63,7 +62,7 @@ class VariableTree(QTreeWidget):
             if previous is None or list(previous.variables) != list(data.variables):
                 self._list()
         # Building the data set may have read an array that was waiting.
-        large = {name: each for name, each in data.variables.items() if each.deferred or prod(each.shape) > QUICK_CELLS}
+        large = {name: data.variables[name] for name in listing_of(data).large}
         self._lane.start(lambda stop, report: {name: describe(variable) for name, variable in large.items()})
         self.viewport().update()
 
@@ -74,9 +73,8 @@ class VariableTree(QTreeWidget):
     def _list(self) -> None:
         self.clear()
         if data := self._data:
-            blocks = list(data.blocks)
-            names = [name for name in data.variables if name not in data.blocks]
-            nodes = leaves(search(blocks + names, self._search)) if self._search else leaves(blocks) + outline(names)
+            names = list({**data.blocks, **data.variables})
+            nodes = leaves(search(names, self._search)) if self._search else listing_of(data).tree
             self.setRootIsDecorated(any(node.children for node in nodes))
             self.addTopLevelItems([_Item(node) for node in nodes])
 
@@ -98,7 +96,7 @@ class VariableTree(QTreeWidget):
             return node.label, counted(len(node.names), "variable"), f"{first} … {last}"
         name = node.names[0]
         variable = self._data.variables[name]
-        if name not in self._details and not variable.deferred and prod(variable.shape) <= QUICK_CELLS:
+        if name not in self._details and name not in listing_of(self._data).large:
             self._details[name] = describe(variable)
         details = self._details.get(name, KIND_WORDS[variable.kind])
         return node.label, shape_text(variable.shape), f"block · {details}" if name in self._data.blocks else details

@@ -26,7 +26,10 @@ class FigureAxis(pg.GraphicsWidget):
         self.axis, self.theme = BLANK, LIGHT
         self._font, self._metrics, self._depth = font, QFontMetricsF(font), 0.0
         super().__init__()
-        box.sigRangeChanged.connect(self._redraw)
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+        (box.sigYRangeChanged if orientation == "left" else box.sigXRangeChanged).connect(self._redraw)
+        self._marked: tuple[tuple, list[tuple[float, str]]] = (), []
+        self._measured: object = None
 
     def show_axis(self, axis: Axis, theme: Theme) -> None:
         if (axis, theme) != (self.axis, self.theme):
@@ -38,6 +41,9 @@ class FigureAxis(pg.GraphicsWidget):
     def make_room(self) -> None:
         """Grow to fit the tick labels. It never shrinks during a drag, which would make the plot jitter."""
         marks, line = self.marks(), self._metrics.height()
+        if marks is self._measured:
+            return
+        self._measured = marks
         if self.orientation == "left":
             needed = min(self._widest(marks), WIDEST_NAME) if self.axis.names else max(self._widest(marks), 2 * line)
         elif self._slanted(marks):
@@ -86,9 +92,14 @@ class FigureAxis(pg.GraphicsWidget):
 
     def marks(self) -> list[tuple[float, str]]:
         """Return (pixels along the axis, text)."""
+        left = self.orientation == "left"
+        state = self.axis, *self._box.viewRange()[left], self.size().height() if left else self.size().width()
+        if state != self._marked[0]:
+            self._marked = state, self._find_marks(*state[1:])
+        return self._marked[1]
+
+    def _find_marks(self, low: float, high: float, length: float) -> list[tuple[float, str]]:
         left, line = self.orientation == "left", self._metrics.height()
-        low, high = self._box.viewRange()[left]
-        length = self.size().height() if left else self.size().width()
         room = (1.0 if left else 1.3) if self.axis.names else (2.2 if left else 3.6)
         if left and not self._box.yInverted():
             low, high = high, low

@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QFont, QImage, QPainter, QPainterPath, QPen, QPixmap, QStaticText
 
-from engine.figures.colours import Theme, ramp_steps, text_colour_on
+from engine.figures.colours import LIGHT, Theme, is_light, ramp_steps
 from engine.figures.figure import Area, Bars, ColourScale, Figure, Image, Layer, Line, Points, Rule
 from engine.figures.layout import to_plane
 
@@ -34,7 +34,8 @@ def stroke(theme: Theme, layer: Line | Rule) -> QPen:
 
 def draw_marker(painter: QPainter, marker: str, size: float, shade: QColor, hollow: bool) -> None:
     """Draw around the painter's origin."""
-    pen = pg.mkPen(shade, width=max(0.9, size / 10)) if hollow else pg.mkPen(None)
+    pen = QPen(shade, max(0.9, size / 10)) if hollow else QPen(Qt.PenStyle.NoPen)
+    pen.setCosmetic(True)
     painter.save()
     drawSymbol(
         painter, SYMBOLS[marker], size * (1.2 if marker == "star" else 1), pen, QBrush() if hollow else QBrush(shade)
@@ -63,6 +64,16 @@ def _ramp(theme: Theme, kind: str, opacity: float) -> tuple[int, ...]:
     return tuple(QColor(red, green, blue, round(255 * opacity)).rgba() for red, green, blue in ramp.tolist())
 
 
+@lru_cache(maxsize=2048)
+def _laid_out(text: str, face: str) -> tuple[QStaticText, float, float]:
+    """Return text that is ready to draw, with its width and height."""
+    font, ready = QFont(), QStaticText(text)
+    font.fromString(face)
+    ready.setTextFormat(Qt.TextFormat.PlainText)
+    ready.prepare(font=font)
+    return ready, ready.size().width(), ready.size().height()
+
+
 class Projection:
     """From a figure's units to the pixels of its plotting area."""
 
@@ -79,7 +90,7 @@ class Projection:
 
     @staticmethod
     def _pixels(values: np.ndarray, ends: list[float], length: float) -> np.ndarray:
-        return np.clip((values - ends[0]) * (length / ((ends[1] - ends[0]) or 1)), -FAR, FAR)
+        return np.minimum(np.maximum((values - ends[0]) * (length / ((ends[1] - ends[0]) or 1)), -FAR), FAR)
 
 
 class LayerPainter:
@@ -193,7 +204,10 @@ class LayerPainter:
         if size >= 7:
             font.setPixelSize(int(size))
             painter.setFont(font)
-            for (row, column), text in np.ndenumerate(layer.cells):
-                painter.setPen(text_colour_on(shades[row, column]))
-                cell = QRectF(xs[column], min(ys[row], ys[row + 1]), width, height)
-                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, str(text))
+            face, light, cells = font.toString(), is_light(shades), layer.cells.tolist()
+            for on_light in (True, False):
+                painter.setPen(QColor(LIGHT.ink if on_light else LIGHT.paper))
+                for row, column in np.argwhere(light == on_light).tolist():
+                    text, across, down = _laid_out(cells[row][column], face)
+                    x, y = xs[column] + (width - across) / 2, (ys[row] + ys[row + 1] - down) / 2
+                    painter.drawStaticText(round(x), round(y), text)

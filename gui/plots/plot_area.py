@@ -73,6 +73,7 @@ class PlotArea(pg.GraphicsView):
         for item, row, column in ((self.box, 0, 1), (self.axes["left"], 0, 0), (self.axes["bottom"], 1, 1)):
             layout.addItem(item, row, column)
         self.setCentralItem(layout)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # spares repainting what lies behind
         self._layers = _Layers(self)
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
         self._gesture, self._pressed_at = "", QPointF()
@@ -99,13 +100,14 @@ class PlotArea(pg.GraphicsView):
         )
 
     def show_figure(self, figure: Figure | None) -> None:
-        self.figure = figure
+        had_cursor, self.figure = self.figure is not None and self.figure.handles is not None, figure
         if figure is not None and not self.zoomed:
             x, y = limits(figure, along_x=True), limits(figure, along_x=False)
             self.box.invertY(y[0] > y[1])
-            self.box.setRange(xRange=x, yRange=sorted(y), padding=0)
-        has_cursor = figure is not None and figure.handles is not None
-        self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if has_cursor else Qt.CursorShape.ArrowCursor)
+            if [list(x), sorted(y)] != self.box.viewRange():
+                self.box.setRange(xRange=x, yRange=sorted(y), padding=0)
+        if had_cursor != (has_cursor := figure is not None and figure.handles is not None):
+            self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if has_cursor else Qt.CursorShape.ArrowCursor)
         self._refresh()
 
     def show_marks(self, rows: np.ndarray) -> None:

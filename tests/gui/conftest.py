@@ -1,9 +1,21 @@
+import gc
+
 import pytest
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
 from engine.workers import stop_all
 from tests.gui.window_user import WindowUser
+
+
+@pytest.fixture(autouse=True)
+def collect_garbage_on_the_main_thread():
+    """As in the application: a collection in a worker could destroy Qt objects there."""
+    gc.disable()
+    yield
+    stop_all()
+    gc.collect(0)
+    gc.enable()
 
 
 @pytest.fixture
