@@ -1,23 +1,19 @@
-"""Each model's default plots, written into a folder."""
+"""Figures written into a folder, a file each."""
 
-import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from engine.export.images import save_figure
-from engine.figures.catalogue import default_plots
-from engine.figures.view import View
-from engine.models.naming import model_names
-from engine.validation.result import ModelResult
+from engine.export.images import save_panels
+from engine.export.names import distinct, file_stem
+from engine.export.page import Page
+from engine.figures.figure import Figure
+from engine.solvers.stop import Stop
 
 
-def file_stem(*words: str) -> str:
-    """Return a name that every file system accepts."""
-    return re.sub(r"\W+", "-", " ".join(words).lower()).strip("-")[:120]
-
-
-def save_default_figures(results: list[ModelResult], folder: Path, image_format: str) -> None:
-    names = model_names([result.job.spec for result in results])
-    for result in results:
-        view = View(result, results=tuple(results), names=names)
-        for plot in default_plots(view):
-            save_figure(plot.figure(view), folder / f"{file_stem(view.name, plot.name)}.{image_format}")
+def save_each(figures: Sequence[Figure], folder: Path, image_format: str, page: Page, stop: Stop) -> Iterator[Path]:
+    """Name each file after its figure, and replace none, as nobody was asked about these names."""
+    taken = [path.stem for path in folder.glob(f"*.{image_format}")]
+    for figure, stem in zip(figures, distinct((file_stem(each.title) for each in figures), taken), strict=True):
+        path = folder / f"{stem}.{image_format}"
+        save_panels([figure], path, page, stop)
+        yield path

@@ -1,0 +1,173 @@
+"""A methods paragraph, written from what was really done."""
+
+import platform
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from engine.data.rows import filters_text
+from engine.data.spec import AxisRule, DataSpec
+from engine.data.wording import counted, listed
+from engine.export.names import one_line
+from engine.export.views import target_words
+from engine.figures.view import View
+from engine.models.declaration import Parameter
+from engine.outcome import Outcome
+from engine.validation.paired_test import format_p
+from engine.validation.permutation import finished_tests
+from engine.validation.preprocessing import SAVGOL_ORDER
+from engine.validation.result import format_score
+
+MOST_LISTED_VALUES = 6
+_OPTION_WORDS = {"rbf": "RBF", "polynomial": "cubic (γ x·x′ + 1)³", "l1": "L1", "l2": "L2"}
+
+
+def methods_text(outcome: Outcome, views: Sequence[View]) -> str:
+    """Describe the data, and the models of `views`."""
+    first = views[0]
+    sentences = [*_data(outcome, first), *_preprocessing(first), *_validation(views)]
+    for view in views:
+        sentences += _model(outcome, view)
+    return one_line(" ".join([*sentences, software()]))
+
+
+@cache
+def software() -> str:
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "Numba", "scikit-learn"))
+    return f"The analysis ran in Shrinklab {version('shrinklab')} (Python {platform.python_version()}, {libraries})."
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+
+def _data(outcome: Outcome, view: View) -> Iterable[str]:
+    dataset, spec = view.dataset, outcome.study.data
+    target = target_words(view)
+    if dataset.classes:
+        target += f" ({len(dataset.classes)} classes: {listed(dataset.classes, 8)})"
+    elif len(dataset.targets) > 1:
+        target += f" ({_span(dataset.targets)})"
+    yield (
+        f"We predicted {target} from {counted(len(dataset.features), 'feature')} ({_span(dataset.features)}) "
+        f"in {counted(len(dataset.x), 'row')} of {'the simulated data ' * dataset.simulated}{outcome.source.name}."
+    )
+    yield from _shaping(spec, dataset.feature_variables + dataset.targets + spec.targets)
+    yield from (note for note in dataset.notes if dataset.topics.get(note) != "file" and "unless picked" not in note)
+    if any(name not in outcome.source.variables and "=" in name for name in dataset.features):
+        yield "Categorical features were one-hot encoded, with one column for two levels."
+
+
+def _span(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= MOST_LISTED_VALUES else f"{names[0]} to {names[-1]}"
+
+
+def _shaping(spec: DataSpec, used: Sequence[str]) -> Iterable[str]:
+    for added in spec.added:
+        if not added.test:
+            yield f"Variables from {_file_name(added.file.path)} were joined by {added.key or 'row order'}."
+    for block in spec.blocks:
+        if block.name in used and (rules := [text for rule in block.axes if (text := _axis_rule(rule))]):
+            yield f"{block.name} was made from {_joined(block.variables)}, with {_joined(rules)}."
+    if spec.where:
+        yield f"Only rows where {filters_text(spec.where)} were kept."
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def _axis_rule(rule: AxisRule) -> str:
+    picked = listed(rule.labels) or rule.variable or (rule.positions and counted(len(rule.positions), "place"))
+    steps = [f"cut to {picked}"] * bool(picked) + ["averaged"] * rule.average
+    return f"axis {rule.axis} {' and '.join(steps)}" if steps else ""
+
+
+def _preprocessing(view: View) -> Iterable[str]:
+    steps, done = view.setup.preprocessing, []
+    if steps.snv:
+        done.append("normalized within each row (SNV)")
+    if steps.savgol_window:
+        derivative = f", derivative {steps.savgol_derivative}" * bool(steps.savgol_derivative)
+        done.append(f"Savitzky-Golay filtered (window {steps.savgol_window}, order {SAVGOL_ORDER}{derivative})")
+    done.append("standardized to mean 0 and SD 1" if steps.standardize else "centred but not scaled")
+    if steps.pca:
+        done.append(f"reduced to {counted(steps.pca, 'principal component')}")
+    yield f"Features were {_joined(done)}, with every statistic taken from the training rows of each fit."
+
+
+def _validation(views: Sequence[View]) -> Iterable[str]:
+    setup, dataset, validation = views[0].setup, views[0].dataset, views[0].setup.validation
+    if dataset.test is not None:
+        yield f"A test set of {counted(int(dataset.test.sum()), 'row')} was held out from all fitting and tuning."
+    metric = (
+        setup.metric.label[0].lower() + setup.metric.label[1:]
+        if setup.metric.label[1].islower()
+        else setup.metric.label
+    )
+    over = f" (the {validation.over_targets} over targets)" * (len(dataset.targets) > 1)
+    yield f"Cross-validation used {setup.plan.description} (seed {validation.seed}), and was scored by {metric}{over}."
+    yield from setup.notes
+    if any(len(view.grid) > 1 for view in views):
+        if validation.choice == "one-se" and not setup.pooled:
+            yield "The strongest penalty within one standard error of the best validation score was chosen."
+        else:
+            yield "The setting with the best validation score was chosen, with ties going to the stronger penalty."
+    if any(view.result.job.nests for view in views):
+        counts = sorted({len(splits) for splits in setup.plan.inner})
+        inner = str(counts[0]) if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
+        yield f"Scores are nested: for each outer fold, {inner} inner folds of its training rows made that choice."
+    elif dataset.test is None and not validation.nested:
+        yield "Scores are not nested, so the validation score of a tuned model is optimistic."
+    if len(views) > 1:
+        yield "All models shared the same folds."
+        if (score := views[0].result.score) is not None and score.spread is not None:
+            yield "Pairs were compared with Nadeau and Bengio's corrected resampled t-test and Holm's adjustment."
+
+
+def _model(outcome: Outcome, view: View) -> Iterable[str]:
+    result, grid = view.result, view.grid
+    details = [_option(view, name, value) for name, value in result.job.options.items()]
+    name = view.name + (f", with {_joined(list(filter(None, details)))}," if any(details) else "")
+    pairs = (view.model.strength, grid.strengths), (view.model.second, grid.seconds)
+    searched = [_values(parameter, values) for parameter, values in pairs if parameter and len(values)]
+    if len(grid) > 1:
+        chosen = "each target's own setting" if result.job.spec.per_target else grid.describe(result.best)
+        yield f"{name} was tuned over {_joined(searched)}; on all training rows this chose {chosen}."
+    else:
+        yield f"{name} was fitted {f'with {grid.describe(0)}' if searched else 'with nothing to tune'}."
+    yield from result.notes
+    if (score := result.score) is not None:
+        spread = " (mean ± SD over folds)" * (score.spread is not None)
+        yield f"Its {score.kind} score was {score}{spread}."
+    else:
+        yield f"Its best validation score was {format_score(result.curve.validation[:, result.best].mean())}."
+    if (test := finished_tests(outcome).get(result.job.spec.id)) is not None:
+        p_value = format_p(test.p_value)
+        yield (
+            f"A test with {counted(len(test.null), 'permutation')} that exchanged {test.scheme} "
+            f"gave p {p_value if p_value.startswith('<') else f'= {p_value}'}."
+        )
+    if not np.array_equal(view.points, result.chosen):
+        yield f"Its figures, weights and predictions are shown{view.at}, which was picked by hand."
+
+
+def _option(view: View, name: str, value: str) -> str:
+    if name == "multiclass":
+        return f"{value} coding" if len(view.dataset.classes) > 2 else ""
+    label = next(option.label for option in view.model.options if option.name == name)
+    return f"{'the ' * (not label.endswith('weights'))}{_OPTION_WORDS.get(value, value)} {label.lower()}"
+
+
+def _values(parameter: Parameter, values: np.ndarray) -> str:
+    values, label = np.sort(values), parameter.label if parameter.scale != "count" else parameter.name
+    if len(values) <= MOST_LISTED_VALUES:
+        return f"{label} = {', '.join(f'{value:g}' for value in values)}"
+    span = f"{values[0]:g} to {values[-1]:g}"
+    if parameter.scale == "count" and np.all(np.diff(values) == 1):
+        return f"{span} {label}"
+    steps = np.diff(np.log(values)) if values[0] > 0 else np.zeros(1)
+    spacing = "log-spaced " if np.ptp(steps) < 0.1 * steps.mean() else ""
+    return f"{len(values)} {spacing}values of {label} from {span}"

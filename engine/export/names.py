@@ -1,0 +1,29 @@
+"""Users' words, made fit for a file's name or its content."""
+
+import re
+from collections.abc import Iterable
+
+_UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML, and so SVG and pptx, forbids most
+
+
+def one_line(text: str) -> str:
+    return " ".join(_UNWRITABLE.sub(" ", text).split())
+
+
+def file_stem(*words: str) -> str:
+    """Return a name that every file system accepts."""
+    stem = re.sub(r"\W+", "-", " ".join(words).lower()).strip("-")
+    return stem.encode()[:120].decode(errors="ignore") or "figure"
+
+
+def distinct(stems: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Number the stems that repeat, or are taken already."""
+    used, result = {stem.casefold() for stem in taken}, []
+    for stem in stems:
+        unique, copy = stem, 1
+        while unique.casefold() in used:
+            copy += 1
+            unique = f"{stem}-{copy}"
+        used.add(unique.casefold())
+        result.append(unique)
+    return result

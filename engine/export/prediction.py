@@ -1,0 +1,73 @@
+"""Applying a fitted model to the rows of another file."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.data.labels import labels_of
+from engine.data.opening import read_file
+from engine.data.source import Source
+from engine.data.spec import DataFile
+from engine.data.wording import counted
+from engine.export.new_rows import new_features
+from engine.export.spreadsheets import Table
+from engine.export.views import stated
+from engine.figures.view import View
+from engine.models.naming import model_names
+from engine.solvers.path import blocks
+from engine.solvers.stop import Stop
+from engine.study import Study
+from engine.validation.result import ModelResult
+
+
+def predict_file(
+    study: Study,
+    source: Source,
+    result: ModelResult,
+    points: np.ndarray,
+    new_file: DataFile,
+    stop: Stop | None = None,
+) -> Table:
+    """Predict every row of `new_file` with the refit on all training rows. `points` holds each target's point."""
+    view = View(replace(result, chosen=points), names=model_names(study.models))
+    dataset, new = view.dataset, read_file(new_file)
+    x, notes = new_features(study.data, source, dataset, new)
+    preprocessor, missing = view.fit.preprocessor, np.isnan(x).sum(axis=1)
+    if preprocessor.fill is None and missing.any():
+        preprocessor = replace(preprocessor, fill=dataset.x[dataset.training_rows].mean(axis=0))
+    parts = []
+    for rows in blocks(len(x), x.shape[1] + len(dataset.x)):
+        (stop or Stop()).check()
+        parts.append(view.fit.outputs_at(preprocessor.apply(x, np.arange(len(x))[rows]), points))
+    outputs = np.concatenate(parts)
+    predicted = np.array(dataset.classes, dtype=object)[outputs.argmax(axis=1), None] if dataset.classes else outputs
+    if incomplete := np.count_nonzero(missing):
+        # A study that drops incomplete rows never imputed, and a row with no feature at all says nothing.
+        skipped = missing >= (1 if study.data.drop_incomplete else x.shape[1])
+        predicted[skipped] = None
+        if filled := incomplete - int(skipped.sum()):
+            notes.append(f"The training mean fills in missing values in {counted(filled, 'row')}.")
+        if skipped.any():
+            notes.append(f"Left without a prediction, for lack of features: {counted(int(skipped.sum()), 'row')}.")
+    columns: dict[str, Any] = {"Row": np.arange(1, len(x) + 1)} | _identifiers(study, new, len(x))
+    columns |= {f"Predicted {target}": predicted[:, column] for column, target in enumerate(dataset.targets)}
+    if incomplete:
+        columns["Missing features"] = missing
+    return Table("Predictions", pd.DataFrame(columns | {"Model": stated(view)}), tuple(notes))
+
+
+def _identifiers(study: Study, new: Source, rows: int) -> dict[str, np.ndarray]:
+    """The columns of the new file that say which row is which."""
+    found = {}
+    for name, variable in new.variables.items():
+        if (
+            (variable.is_index or name == study.data.row_names)
+            and variable.shape == (rows,)
+            and variable.kind != "other"
+        ):
+            labels = labels_of(variable)
+            heading = f"{name} in the file" if name in ("Row", "Model") else name
+            found[heading] = np.array([*labels.levels, None], dtype=object)[labels.codes]
+    return found

@@ -1,0 +1,1 @@
+"""A scikit-learn script that reproduces one model and its score without Shrinklab."""

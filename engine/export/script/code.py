@@ -1,0 +1,69 @@
+"""Pieces of Python source, and the imports that they need."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterable
+
+from engine.export.names import one_line
+
+LINE_LENGTH = 110
+_MODULES = {
+    "pathlib": "Path",
+    "scipy.signal": "savgol_filter",
+    "scipy.stats": "norm rankdata",
+    "sklearn": "set_config",
+    "sklearn.compose": "TransformedTargetRegressor",
+    "sklearn.cross_decomposition": "PLSRegression",
+    "sklearn.decomposition": "PCA",
+    "sklearn.impute": "SimpleImputer",
+    "sklearn.kernel_ridge": "KernelRidge",
+    "sklearn.linear_model": "ElasticNet Lasso LinearRegression LogisticRegression Ridge",
+    "sklearn.metrics": "accuracy_score balanced_accuracy_score mean_squared_error multilabel_confusion_matrix r2_score "
+    "roc_auc_score root_mean_squared_error",
+    "sklearn.model_selection": "KFold StratifiedKFold",
+    "sklearn.multiclass": "OneVsOneClassifier OneVsRestClassifier",
+    "sklearn.pipeline": "make_pipeline",
+    "sklearn.preprocessing": "FunctionTransformer LabelBinarizer StandardScaler scale",
+    "sklearn.svm": "SVC LinearSVC",
+    "sklearn.utils.class_weight": "compute_sample_weight",
+}
+_STRINGS_AND_COMMENTS = re.compile(r'"(?:\\.|[^"\\\n])*"|#.*')
+
+
+def imports_for(source: str) -> str:
+    used = set(re.findall(r"(?<![\w.])[A-Za-z_]\w*(?![\w=])", _STRINGS_AND_COMMENTS.sub("", source)))
+    lines = {
+        module: f"from {module} import {', '.join(names)}"
+        for module, offered in _MODULES.items()
+        if (names := [name for name in offered.split() if name in used])
+    }
+    standard = ["import sys"] * ("sys" in used) + ([lines.pop("pathlib")] if "pathlib" in lines else [])
+    others = ["import numpy as np", *["import pandas as pd"] * ("pd" in used), *lines.values()]
+    return "\n\n".join("\n".join(group) for group in (standard, others) if group)
+
+
+def quoted(text: str) -> str:
+    """A string literal that no name can break out of."""
+    return json.dumps(text, ensure_ascii=False) if text.isprintable() else f'"{_escaped(text)}"'
+
+
+def _escaped(text: str) -> str:
+    return text.encode("unicode_escape").decode().replace('"', '\\"')
+
+
+def comment(text: str) -> str:
+    return textwrap.fill(one_line(text), LINE_LENGTH, initial_indent="# ", subsequent_indent="# ")
+
+
+def bracketed(start: str, items: Iterable[str], end: str = "]", indent: str = "") -> str:
+    """Items between `start` and `end`, over several lines where one is too short."""
+    items = list(items)
+    if len(line := f"{indent}{start}{', '.join(items)}{end}") <= LINE_LENGTH:
+        return line
+    lines = [""]
+    for item in items:
+        if lines[-1] and len(indent + lines[-1] + item) + 6 > LINE_LENGTH:
+            lines.append("")
+        lines[-1] += f"{item}, "
+    return "\n".join([indent + start, *(f"{indent}    {line.rstrip()}" for line in lines), indent + end])

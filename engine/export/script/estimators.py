@@ -1,0 +1,118 @@
+"""Each model's scikit-learn equivalent, and the pipeline around it."""
+
+from collections.abc import Callable, Mapping
+
+from engine.export.script.code import LINE_LENGTH
+from engine.figures.view import View
+from engine.validation.preprocessing import SAVGOL_ORDER
+
+Options = Mapping[str, str]
+TIGHT = "tol=1e-10, max_iter=1_000_000"
+# liblinear penalizes the intercept and Shrinklab does not. A large scaling makes that penalty negligible.
+LIBLINEAR = "intercept_scaling=1000, tol=1e-7, max_iter=100_000, random_state=0"
+
+PLS_DA = '''\
+class PLSDA(PLSRegression):
+    """PLS on targets of +1 and -1, one for each class."""
+
+    def fit(self, X, y):
+        self.coding_ = LabelBinarizer(neg_label=-1).fit(y)
+        self.classes_ = self.coding_.classes_
+        return super().fit(X, self.coding_.transform(y))
+
+    def decision_function(self, X):
+        scores = super().predict(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X):
+        return self.coding_.inverse_transform(super().predict(X))'''
+
+
+def _kernel(options: Options) -> str:
+    return {
+        "rbf": 'kernel="rbf", gamma=gamma',
+        "linear": 'kernel="linear"',
+        "polynomial": 'kernel="poly", gamma=gamma, degree=3, coef0=1',
+    }[options["kernel"]]
+
+
+def _l2_svm(options: Options) -> str:
+    if options["loss"] == "hinge":
+        return 'SVC(C=C, kernel="linear", tol=1e-6)'
+    return "LinearSVC(C=C, dual=False, intercept_scaling=1000, tol=1e-12, max_iter=100_000)"
+
+
+def _logistic(options: Options) -> str:
+    if options["penalty"] == "l1":
+        return f'LogisticRegression(C=C, l1_ratio=1, solver="liblinear", {LIBLINEAR})'
+    return 'LogisticRegression(C=C, solver="newton-cg", tol=1e-10, max_iter=1000)'
+
+
+def _kernel_svm(options: Options) -> str:
+    balanced = ', class_weight="balanced"' * (options["class_weight"] == "balanced")
+    return f"SVC(C=C, {_kernel(options)}{balanced}, break_ties=True)"
+
+
+def _kernel_ridge(options: Options) -> str:
+    ridge = f"KernelRidge(alpha=alpha, {_kernel(options)})"
+    return f"TransformedTargetRegressor({ridge}, transformer=StandardScaler(with_std=False))"
+
+
+# A model's tuned values stand under the names of its parameters.
+ESTIMATORS: dict[str, Callable[[Options], str]] = {
+    "svm-l2": _l2_svm,
+    "svm-l1": lambda _: f'LinearSVC(C=C, penalty="l1", dual=False, {LIBLINEAR})',
+    "svm-rbf": _kernel_svm,
+    "logistic": _logistic,
+    "ols": lambda _: "LinearRegression(tol=1e-13)",
+    "ridge": lambda _: 'Ridge(alpha=alpha, solver="svd")',
+    "lasso": lambda _: f"Lasso(alpha=alpha, {TIGHT})",
+    "elastic-net": lambda _: f"ElasticNet(alpha=alpha, l1_ratio=l1_ratio, {TIGHT})",
+    "kernel-ridge": _kernel_ridge,
+    "pls": lambda _: "PLSRegression(components, scale=False, tol=1e-20, max_iter=20_000)",
+}
+
+
+def fit_code(view: View) -> str:
+    """Define `fit(X, y, setting)`."""
+    options, names, definitions = view.result.job.options, list(view.grid.values(0)), []
+    estimator, steps, weights = ESTIMATORS[view.model.name](options), _steps(view), ""
+    body = [f"{', '.join(names)} = setting"] if len(names) > 1 else []
+    if "latent" in view.model.traits:
+        features = view.setup.preprocessing.pca or "X.shape[1]"
+        body.append(f"components = min(components, len(X) - 1, {features})")
+        if view.dataset.classes:
+            definitions.append(PLS_DA)
+            estimator = estimator.replace("PLSRegression", "PLSDA")
+    body.append(f"model = {estimator}")
+    if "multiclass" in options:
+        if options["class_weight"] == "balanced":
+            # The weights come from all the classes, not from the two sides of each problem, so they are passed in.
+            definitions.append("set_config(enable_metadata_routing=True)  # hands the weights of the rows to the model")
+            body.append("model.set_fit_request(sample_weight=True)")
+            steps = [step + ".set_fit_request(sample_weight=False)" * step.startswith("Standard") for step in steps]
+            weights = ', sample_weight=compute_sample_weight("balanced", y)'
+        if len(view.dataset.classes) > 2:
+            body.append(f"model = OneVs{'One' if options['multiclass'] == 'one-vs-one' else 'Rest'}Classifier(model)")
+    pipeline = f"return make_pipeline({', '.join(steps)}, model).fit(X, y{weights})"
+    if len(pipeline) + 4 > LINE_LENGTH:
+        body += ["return make_pipeline(", *(f"    {step}," for step in (*steps, "model")), f").fit(X, y{weights})"]
+    else:
+        body.append(pipeline)
+    argument = names[0] if len(names) == 1 else "setting"
+    return "\n\n\n".join([*definitions, "\n    ".join([f"def fit(X, y, {argument}):", *body])])
+
+
+def _steps(view: View) -> list[str]:
+    preprocessing, steps = view.setup.preprocessing, []
+    if view.setup.has_missing:
+        steps.append("SimpleImputer(keep_empty_features=True)")
+    if preprocessing.snv:
+        steps.append("FunctionTransformer(lambda rows: scale(rows, axis=1))")
+    if window := preprocessing.savgol_window:
+        derivative = preprocessing.savgol_derivative
+        steps.append(f"FunctionTransformer(lambda rows: savgol_filter(rows, {window}, {SAVGOL_ORDER}, {derivative}))")
+    steps.append("StandardScaler()" if preprocessing.standardize else "StandardScaler(with_std=False)")
+    if preprocessing.pca:
+        steps.append(f'PCA(min({preprocessing.pca}, len(X)), svd_solver="full")')
+    return steps

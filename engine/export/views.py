@@ -1,0 +1,28 @@
+"""The finished models of a study, each at its cursor. Every export of numbers or slides starts from these."""
+
+from engine.figures.view import View
+from engine.outcome import Outcome
+from engine.solvers.stop import Stop
+
+
+def views_of(outcome: Outcome, stop: Stop) -> list[View]:
+    looking, names = outcome.looking, outcome.names
+    return [
+        View(result, looking.cursors.get(result.job.spec.id), outcome.results, names, looking.choices, stop)
+        for result in outcome.results
+    ]
+
+
+def selected_view(outcome: Outcome, stop: Stop) -> View | None:
+    views = views_of(outcome, stop)
+    return next((view for view in views if view.result.job.spec.id == outcome.looking.model), None)
+
+
+def stated(view: View) -> str:
+    """Such as "Ridge at α = 0.1"."""
+    return f"{view.name}{view.at}{' (simulated data)' * view.dataset.simulated}"
+
+
+def target_words(view: View) -> str:
+    targets = view.dataset.targets
+    return targets[0] if len(targets) == 1 else f"{len(targets):,} targets"
