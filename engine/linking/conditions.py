@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.data.default_features import default_features
 from engine.data.labels import find_levels, labels_of, on_rows
 from engine.data.rows import column_part
 from engine.data.spec import ROW_NUMBER, DataSpec, RowFilter
@@ -32,6 +33,9 @@ def plan_conditions(bench: Workbench) -> Agenda:
     part = column_part(bench.data, settings.condition, length)
     if any(part.shares_cells(target).any() for target in bench.parts(spec.targets)):
         raise Refusal(f"{part.name} is the target, so it cannot also be the condition.")
+    splitting = [column_part(bench.data, name, length).name for name in (spec.groups, spec.fold_column) if name]
+    if part.name in splitting:
+        raise Refusal(f"{part.name} divides the rows into folds, so one condition alone could not be cross-validated.")
 
     def on_others(rules: tuple[RowFilter, ...]) -> tuple[RowFilter, ...]:
         named = [rule for rule in rules if rule.values and rule.variable != ROW_NUMBER]
@@ -51,7 +55,8 @@ def plan_conditions(bench: Workbench) -> Agenda:
     levels = [labels.levels[code] for code in codes]
     # Within one condition, a target of numbers might have few enough values to pass for classes.
     spec = replace(spec, task=outline.task)
-    features = bench.width(Variables("", spec.features), length) or len(bench.data.variables)
+    automatic = [] if spec.features else default_features(bench.data, length, ())[0]
+    features = bench.width(Variables("", spec.features), length) + sum(each.width for each in automatic)
     steps = [
         Step(
             bench.forecast(outline, features, float(np.mean(labels.codes == code))),

@@ -33,8 +33,8 @@ def split_half_reliability(trials: np.ndarray, seed: int, stop: Stop) -> np.ndar
         sums = np.einsum("irt,irt->it", values, first)
         halves = sums / np.maximum(in_first, 1), (totals - sums) / np.maximum(counts - in_first, 1)
         correlations.append(_correlation(*halves, np.broadcast_to(counts >= 2, totals.shape)))
-    r = np.mean(correlations, axis=0)
-    return 2 * r / np.maximum(1 + r, 1e-12)
+    r = np.maximum(np.mean(correlations, axis=0), -1 / 3)  # below this, the formula runs from -1 to minus infinity
+    return 2 * r / (1 + r)
 
 
 def _correlation(first: np.ndarray, second: np.ndarray, usable: np.ndarray) -> np.ndarray:

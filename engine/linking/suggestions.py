@@ -22,10 +22,11 @@ from engine.settings.linking import Linking, TimeAxis, Variables
 
 MOST_BLOCKS, MOST_TARGETS = 4, 7
 MOST_COLUMNS_EXAMINED = 200
-_REPEATS = re.compile(r"trial|repe|reps", re.IGNORECASE)
+MOST_VALUES_TO_TICK = 200
+_NOT_TIME = re.compile(r"trial|repe|reps|imag|stim|pixel", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Suggestions:
     defaults: Linking
     blocks: list[Variables]
@@ -51,22 +52,24 @@ def suggest(spec: DataSpec, data: OpenData, dataset: Dataset | None) -> Suggesti
     levels = {each.patterns[0]: found for each in examined if (found := _levels(data, each))}
     taken.update(picked_names(data, [pattern for each in blocks for pattern in each.patterns]))
     free = [each for each in examined if each.patterns[0] not in taken and not _identifies(data, each)]
-    conditions = {name: found for name, found in levels.items() if len(found) <= MOST_CONDITIONS}
-    free_conditions = [each.patterns[0] for each in free if each.patterns[0] in conditions]
+    conditions = {name: found for name, found in levels.items() if 2 <= len(found) <= MOST_VALUES_TO_TICK}
+    in_a_role = picked_names(data, roles)
+    usable = [name for name in conditions if name not in in_a_role and not is_identifier(data.variables[name])]
     chosen_blocks, time_axes = _default_blocks(blocks, features, data), _time_axes(data, length)
+    areas = [each for each in chosen_blocks if each in blocks]
     predicts_a_population = dataset is not None and not dataset.classes and len(dataset.targets) > 1
     defaults = Linking(
         blocks=chosen_blocks,
         targets=_default_targets(target, free, levels),
-        condition=min(free_conditions, key=lambda name: len(conditions[name]), default=None),
-        time=_default_time(time_axes),
-        repeated=target if predicts_a_population or len(chosen_blocks) < 2 else chosen_blocks[0],
+        condition=min(usable, key=lambda name: (name in taken, len(conditions[name])), default=None),
+        time=_default_time(time_axes, data),
+        repeated=target if predicts_a_population or len(areas) < 2 else areas[0],
     )
     return Suggestions(
         defaults,
         _with(features, [*blocks, *columns]),
         _with(target, [*(each for each in columns if each.patterns[0] not in taken), *blocks, *columns]),
-        _with(target, blocks),
+        _with(None if dataset is None or dataset.classes else target, blocks),
         conditions,
         time_axes,
         [name for name, each in data.variables.items() if name not in data.blocks and could_hold_trials(each)],
@@ -155,9 +158,11 @@ def _time_axes(data: OpenData, length: int) -> list[TimeAxis]:
     ]
 
 
-def _default_time(axes: list[TimeAxis]) -> TimeAxis | None:
+def _default_time(axes: list[TimeAxis], data: OpenData) -> TimeAxis | None:
+    """A large array is never read on a guess: it may be the stimuli."""
     binned = [each for each in axes if BINNED.search(each.array)]
-    return next(iter(binned or [each for each in axes if not _REPEATS.search(each.array)]), None)
+    others = [each for each in axes if not (_NOT_TIME.search(each.array) or data.variables[each.array].deferred)]
+    return next(iter(binned or others), None)
 
 
 def _new_blocks(data: OpenData, length: int) -> tuple[Block, ...]:

@@ -75,12 +75,15 @@ def _windows(bins: int, width: int) -> list[range]:
 
 def _series(bench: Workbench, array: Variable, channels: int) -> dict[int, tuple[str, tuple[int, ...]]]:
     """The name and channels of each block that picks from as many channels as the array has, or else all channels."""
-    found, hypothesis = {}, bench.hypothesis
+    found: dict[int, tuple[str, tuple[int, ...]]] = {}
+    hypothesis = bench.hypothesis
     for place, block in enumerate(hypothesis.settings.blocks):
         parts = bench.parts(block.patterns)
         picked = _channels_of(parts[0], array, channels) if len(parts) == 1 else None
-        if picked is not None and block.patterns != hypothesis.data.targets:
-            found[place] = block.name, tuple(picked.tolist())
+        if picked is None or block.patterns == hypothesis.data.targets:
+            continue
+        if (own := tuple(picked.tolist())) not in [other for _, other in found.values()]:
+            found[place] = block.name, own
     return found or {0: (short_name(array.name), ())}
 
 

@@ -26,7 +26,7 @@ from engine.solvers.stop import Stop
 from engine.validation.metrics import pearson
 
 # The median over targets of the correlation between the mean of the repeats and the target.
-AGREEMENT_IF_NAMED, AGREEMENT_IF_FOUND = 0.9, 0.999
+AGREEMENT_IF_NAMED, AGREEMENT_IF_FOUND = 0.9, 0.99
 MOST_REPEATS_IF_FOUND = 200  # spares an array of images from being read
 MOST_LABEL_VARIABLES = 50
 
@@ -56,16 +56,18 @@ def find_trials(
     targets = np.array([position[name] for name in dataset.targets])
     named = [find(data.variables, name) for name in settings.trials]
     whole = parts[0].variable
-    if len(parts) == 1 and parts[0].averaged and (named == [whole] or not (named or BINNED.search(whole.name))):
+    is_meant = named == [whole] if named else settings.trial_axis is not None or not BINNED.search(whole.name)
+    if len(parts) == 1 and parts[0].averaged and is_meant:
         return _before_averaging(parts[0], dataset, targets, settings.trial_axis)
     search = _Search(data, parts, dataset, targets, kept_rows, settings.trial_axis)
-    for array in named or [each for name, each in data.variables.items() if name not in data.blocks]:
-        if named and not search.add(array, AGREEMENT_IF_NAMED, max(array.shape, default=0), stop):
-            raise Refusal(
-                f"{array.name} ({shape_text(array.shape)}) does not hold the repeats of these rows: "
-                "its mean over no axis gives the target. Choose the array that the target was averaged from."
-            )
-        if not (named or search.covered.all() or BINNED.search(array.name)):
+    unused = [array for array in named if not search.add(array, AGREEMENT_IF_NAMED, np.inf, stop)]
+    if unused and not search.covered.all():
+        raise Refusal(
+            f"{unused[0].name} ({shape_text(unused[0].shape)}) does not hold the repeats of these rows: "
+            "its mean over no axis gives the target. Choose the array that the target was averaged from."
+        )
+    for name, array in data.variables.items():
+        if not (named or search.covered.all() or name in data.blocks or BINNED.search(name)):
             search.add(array, AGREEMENT_IF_FOUND, MOST_REPEATS_IF_FOUND, stop)
     return search.trials()
 
@@ -108,7 +110,7 @@ class _Search:
         self._pieces: list[tuple[str, np.ndarray, np.ndarray]] = []  # the source, the Dataset's rows, their repeats
         self.covered = np.zeros(len(dataset.y), dtype=bool)
 
-    def add(self, array: Variable, least_agreement: float, most_repeats: int, stop: Stop) -> bool:
+    def add(self, array: Variable, least_agreement: float, most_repeats: float, stop: Stop) -> bool:
         best = None
         for layout in self._layouts(array, most_repeats):
             _, rows, samples = np.intersect1d(self._rows, layout.rows, return_indices=True)
@@ -141,7 +143,7 @@ class _Search:
             values[rows, : own.shape[1]] = own
         return Trials(values, source)
 
-    def _layouts(self, array: Variable, most_repeats: int) -> Iterator[_Layout]:
+    def _layouts(self, array: Variable, most_repeats: float) -> Iterator[_Layout]:
         if array in self._own or not could_hold_trials(array):
             return
         for axes in permutations(range(len(array.shape))):

@@ -30,7 +30,7 @@ from engine.validation.result import ModelResult
 from engine.validation.setup import Setup, prepare
 
 TYPICAL_SECONDS = 5  # values of a second parameter, such as gamma
-OVERHEAD = 0.004  # seconds around each fit
+OVERHEAD = 0.002  # seconds around each fit
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ MOST_PANELS = 3
 
 
 class Board(QWidget):
-    """Of three panels, the first has the upper row to itself."""
+    """A row of two cards under one that has the whole width. Those not needed are hidden."""
 
     picked = Signal(object)  # a Cell
     opened = Signal(object)
@@ -44,12 +44,14 @@ class Board(QWidget):
 
     def show_panels(self, panels: list[Panel]) -> None:
         self.panels = panels
-        for panel in panels:
-            card = self.card_of(panel)
+        cards = [self.card_of(panel) for panel in panels]
+        for card, panel in zip(cards, panels, strict=True):
             self._headings[self.cards.index(card)].setText(panel.heading)
             self._lower.setStretchFactor(card, panel.weight)
+        self._show_only(cards)
+        self._column.activate()  # an axis keeps the room that its names needed at first, so widths are settled before
+        for card, panel in zip(cards, panels, strict=True):
             card.show_figure(panel.figure)
-        self._show_only([self.card_of(panel) for panel in panels])
 
     def say(self, message: str) -> None:
         self.panels = []

@@ -36,6 +36,7 @@ class Choices(QWidget):
         super().__init__()
         self._offered: Suggestions | None = None
         self._settings = Linking()
+        self._displayed: object = None
         self._ticks = {
             "blocks": ValueButton(
                 "Blocks", "The sets of features to compare.", partial(self._tick_variables, "blocks")
@@ -76,6 +77,9 @@ class Choices(QWidget):
 
     def display(self, hypothesis: Hypothesis, chosen: Linking, offered: Suggestions, tasks: Sequence[Task]) -> None:
         """`tasks` are the kinds of target whose model and metric matter."""
+        if (hypothesis, chosen, offered, tasks) == self._displayed:
+            return  # a cell that comes in must not disturb a choice being made
+        self._displayed = hypothesis, chosen, offered, tasks
         self._offered, self._settings, question = offered, hypothesis.settings, hypothesis.question
         settings = self._settings
         self._ticks["blocks"].display(listed([each.name for each in settings.blocks], 8) or "Choose…")

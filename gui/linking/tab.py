@@ -112,7 +112,6 @@ class LinkingTab(QWidget):
         if not self.isVisible():
             return
         hypothesis, answer, seconds = inquiry.hypothesis, inquiry.answer, inquiry.waiting_seconds
-        self.choices.setEnabled(hypothesis is not None and offered is not None)
         if hypothesis is not None and study is not None and offered is not None:
             self.choices.display(hypothesis, study.linking, offered, self._tasks())
         new_blocks = offered.new_blocks if offered else ()

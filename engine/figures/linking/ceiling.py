@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.data.wording import counted
 from engine.figures.colours import colour_of
-from engine.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
+from engine.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule, broken_line
 from engine.figures.layout import padded
 from engine.figures.linking.panel import Panel, Shown
 from engine.linking.answer import Reliability
@@ -38,7 +38,7 @@ def ceiling_text(shown: Shown, reliability: Reliability) -> str:
 def _targets(shown: Shown, reliability: Reliability) -> Panel:
     answer, metric = shown.answer, shown.metric("numbers")
     kept, across = reliability.values >= LEAST_RELIABILITY, np.linspace(0, 1, 101) ** 2
-    x, names = np.clip(reliability.values, -1, 1), np.array(reliability.targets)
+    x, names = reliability.values, np.array(reliability.targets)
     layers: list[Layer] = []
     for cell in answer.scored:
         colour = colour_of(answer.colours[cell.row])
@@ -68,11 +68,16 @@ def _summary(shown: Shown, reliability: Reliability) -> Panel:
         scores = [corrected(shown.hypothesis, reliability, cell, shown.divisor) for cell in cells]
         rows = np.array([cell.row for cell in cells], dtype=float)
         raw, divided = np.array([(each.raw, each.corrected) for each in scores]).T
-        for at, cell in enumerate(cells):
-            colour, own = colour_of(answer.colours[cell.row]), [at]
-            layers.append(Bars(rows[own] - 0.19, raw[own], 0.35, colour, "" if at else "Raw", opacity=0.4))
-            layers.append(Bars(rows[own] + 0.19, divided[own], 0.35, colour, "" if at else "Corrected"))
-        layers.append(Rule(scores[0].ceiling, colour="ink", label="Ceiling of raw", dash="dashed"))
+        for label, shift, heights, opacity in (("Raw", -0.19, raw, 0.4), ("Corrected", 0.19, divided, 0.9)):
+            colours = [colour_of(answer.colours[cell.row]) for cell in cells]
+            for at, colour in enumerate(colours):
+                layers.append(Bars(rows[[at]] + shift, heights[[at]], 0.35, colour, opacity=opacity))
+            # The key is grey where it stands for several blocks.
+            layers.append(Bars(rows[:0], rows[:0], 0.35, colours[0] if len(cells) == 1 else "muted", label, opacity))
+        # A corrected score's ceiling is 1.
+        lids = [((-0.38, 0), scores[0].ceiling), ((0, 0.38), 1)]
+        strokes = [np.c_[row + np.array(ends), [height] * 2] for row in rows for ends, height in lids]
+        layers.append(Line(*broken_line(strokes), "ink", "Ceiling"))
         reach += [*raw, *divided]
     low, high = padded(np.array(reach), 0.03)
     subtitle = f"{formula(shown.hypothesis.for_numbers.metric, shown.divisor)}; {dropped:,} of {count:,} left out"

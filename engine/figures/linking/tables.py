@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.data.spec import Task
 from engine.figures.colours import colour_of
-from engine.figures.figure import Axis, Bars, ColourScale, Figure, Image, Layer, Line, Points, broken_line
+from engine.figures.figure import Axis, Bars, ColourScale, Figure, Image, Layer, Line, Points, Rule, broken_line
 from engine.figures.layout import padded
 from engine.figures.linking.panel import Panel, Shown, chance_marks
 from engine.linking.answer import Cell
@@ -21,19 +21,13 @@ def block_panels(shown: Shown) -> list[Panel]:
     """Classes and numbers have different metrics, so their bars never share an axis."""
     answer = shown.answer
     tasks = list(dict.fromkeys(answer.tasks))
-    if len(tasks) == 1:
-        subtitle = f"{shown.model(tasks[0])}, {shown.kind()}: {shown.score_label(tasks[0])}"
-    else:
-        subtitle = ". ".join(f"{task.title()}: {shown.metric(task).label}, {shown.model(task)}" for task in tasks)
-    labels = [
-        f"{name} (classes)" if len(tasks) > 1 and task == "classes" else name
-        for name, task in zip(answer.columns, answer.tasks, strict=True)
-    ]
+    methods = [f"{shown.score_label(task)} ({shown.model(task)})" for task in tasks]
+    subtitle = f"{methods[0]}, {shown.kind()}" if len(tasks) == 1 else "Left: {}. Right: {}".format(*methods)
     title = "Feature blocks against targets"
-    panels = [_heat_map(shown, title, subtitle, Axis("", names=tuple(labels)), "Features")]
+    panels = [_heat_map(shown, title, subtitle, Axis("", names=answer.columns), "Features")]
     for task in tasks:
         columns = [column for column, own in enumerate(answer.tasks) if own == task]
-        figure, spots = _bars(shown, task, columns, f"{title} of {task}", "", "")
+        figure, spots = _bars(shown, task, columns, f"{title}: {task}", "", "")
         panels.append(Panel(f"bars-{task}", task.title(), figure, spots, weight=3 + len(columns)))
     return panels
 
@@ -63,6 +57,8 @@ def _heat_map(shown: Shown, title: str, subtitle: str, x: Axis, y_label: str) ->
         low, high = cells[0].chance, float(np.nanmax(values))
         scale = ColourScale(shown.metric(cells[0].task).label, (low, high if high > low else low + 1), "amount")
     layers: list[Layer] = [Image(values, texts)]
+    if len(set(answer.tasks)) > 1:
+        layers.append(Rule(answer.tasks.count("classes") - 0.5, vertical=True, colour="paper", width=7))
     if refused := [cell for cell in answer.cells if cell.problem]:
         columns, rows = np.array([(cell.column, cell.row) for cell in refused], dtype=float).T
         reasons = tuple(cell.problem for cell in refused)
