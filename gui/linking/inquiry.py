@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.data.opening import OpenData
 from engine.data.source import Source
 from engine.linking.answer import Answer
 from engine.linking.answering import Progress, carry_out, plan
@@ -30,7 +31,7 @@ class Inquiry(QObject):
         self.problem = ""
         self._agenda: Agenda | None = None
         self._partial: Answer | None = None
-        self._findings = self._document.findings
+        self._findings, self._stamps = self._document.findings, self._file_stamps()
         self._planning, self._running = Lane(self), Lane(self)
         context.activities.watch(self._running, "Testing the hypothesis")
         self._planning.finished.connect(self._take_agenda)
@@ -84,10 +85,16 @@ class Inquiry(QObject):
 
     def _drop_if_stale(self) -> None:
         """Also while the tab is hidden, so that no time goes into a question that is no longer asked."""
-        reopened, self._findings = self._findings is not self._document.findings, self._document.findings
+        findings, stamps = self._document.findings, self._file_stamps()
+        reopened = findings is not self._findings or stamps != self._stamps
+        self._findings, self._stamps = findings, stamps
         if self.hypothesis is not None and (reopened or self._asked(self.hypothesis.settings) != self.hypothesis):
             self._forget()
             self.changed.emit()
+
+    def _file_stamps(self) -> list[object]:
+        source = self._document.source
+        return [] if source is None else [file.stamp for file in OpenData.of(source).files.values()]
 
     def _forget(self) -> None:
         self.hypothesis = self._agenda = self._partial = None

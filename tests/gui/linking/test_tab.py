@@ -190,3 +190,14 @@ def test_ticked_targets_and_a_question_that_the_file_cannot_answer(app, tmp_path
     assert "needs a 3-D array" in tab.problem.text()
     assert tab.shown is None
     assert not tab.run_button.isEnabled()
+
+
+def test_a_file_that_changed_is_answered_afresh(app, tmp_path):
+    path = write_positions(tmp_path / "positions.csv")
+    app.open(path, "object")
+    before = enter(app).shown.answer.cells[0].mean
+    table = pd.read_csv(path)
+    table.assign(object=table["object"].sample(frac=1, random_state=0).to_numpy()).to_csv(path, index=False)
+    app.document.open(app.document.study)
+    app.wait()
+    assert enter(app).shown.answer.cells[0].mean < 0.5 < before
