@@ -4,7 +4,7 @@ import hashlib
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from engine.data.import_trial import has_choices
@@ -53,11 +53,12 @@ class Files(QObject):
 
     def open_data(self, spec: DataSpec) -> None:
         self._opening_study.cancel()
-        self._document.open(Study(spec))
+        earlier = self._document.study
+        self._document.open(Study(spec) if earlier is None else Study(spec, playground=earlier.playground))
 
     def paste(self) -> None:
         """A pasted table is kept as a file, so that its import can be corrected and a study can embed it."""
-        clipboard = QApplication.clipboard().mimeData()
+        clipboard = QApplication.clipboard().mimeData() or QMimeData()
         if files := [url.toLocalFile() for url in clipboard.urls() if url.isLocalFile()]:
             self.open_path(files[0])
             return

@@ -13,6 +13,7 @@ COMMANDS = {
     "inspect": "show what is read from a file",
     "fit": "cross-validate models on a file",
     "run": "give a saved study's numbers and figures",
+    "predict": "apply a saved study's model to a new file",
 }
 
 

@@ -8,15 +8,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.figures.figure import Figure
+from engine.linking.answer import Answer
+from engine.linking.hypothesis import Hypothesis
 from engine.outcome import Looking
 from engine.study import ModelSpec, Study
+from engine.validation.permutation import PermutationRequest, PermutationTest
 from engine.validation.result import Curve, HeldOut, Score
 
 FORMAT = "shrinklab-study"
 VERSION = 1
 
 # The classes of the request and the result, for each kind of finding.
-FINDINGS: dict[str, tuple[type, type]] = {}
+FINDINGS: dict[str, tuple[type, type]] = {
+    "permutation": (PermutationRequest, PermutationTest),
+    "hypothesis": (Hypothesis, Answer),
+}
 
 
 @dataclass(frozen=True)

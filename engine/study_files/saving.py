@@ -1,9 +1,10 @@
 """Writing a study."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from engine.data.opening import OpenData
@@ -11,6 +12,7 @@ from engine.data.source import stamp_of
 from engine.data.spec import EXAMPLE_PREFIX
 from engine.errors import Refusal
 from engine.export.atomic import replacing
+from engine.export.destinations import check_destination
 from engine.figures.figure import Figure
 from engine.outcome import Outcome
 from engine.study_files.archive import converter, write_manifest
@@ -30,8 +32,7 @@ def save_study(path: Path, outcome: Outcome, figures: Mapping[str, Figure], embe
         setup_digest(results[0].job.setup) if results else "",
     )
     stamps = {file.path: source.stamp for file, source in OpenData.of(outcome.source).files.items()}
-    if path.exists() and any(Path(data).exists() and path.samefile(data) for data in stamps):
-        raise Refusal(f"“{path.name}” is the data file. Save the study under another name.")
+    check_destination(path, study)
     references: dict[str, Reference] = {}
     with replacing(path) as file, ZipFile(file, "w") as archive:
 
@@ -54,12 +55,18 @@ def save_study(path: Path, outcome: Outcome, figures: Mapping[str, Figure], embe
         body = convert.unstructure(contents)
         body["findings"] = [
             {"kind": kind, "request": convert.unstructure(request), "result": convert.unstructure(result)}
-            for request, result in list(outcome.findings.items())
+            for request, result in outcome.findings.items()
+            if _reads_only(request, stamps)
             for kind, (request_class, _) in FINDINGS.items()
             if isinstance(request, request_class)
         ]
         body["files"] = [convert.unstructure(reference) for reference in references.values()]
         write_manifest(archive, {"format": FORMAT, "version": VERSION, **body})
+
+
+def _reads_only(request: Any, paths: Collection[str]) -> bool:
+    """A finding on a file that the study has since let go of would make it depend on that file."""
+    return all(file.path in paths for file in (request.data.file, *(added.file for added in request.data.added)))
 
 
 def _relative(data: str, study: Path) -> str:

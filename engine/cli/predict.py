@@ -1,0 +1,57 @@
+"""`shrinklab predict`: apply a study's model to a new file."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from engine.cli.running import fit_models, stopping
+from engine.cli.saved_study import add_study_argument, opened_study
+from engine.data.import_options import ImportOptions
+from engine.data.spec import DataFile
+from engine.errors import Refusal
+from engine.export.destinations import check_destination
+from engine.export.prediction import predict_file
+from engine.export.spreadsheets import save_table, table_format
+from engine.export.views import stated, views_of
+from engine.models.naming import model_names
+from engine.outcome import Outcome
+from engine.study import ModelSpec
+from engine.study_files.opening import Opened
+from engine.validation.comparison import compare
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_study_argument(parser)
+    parser.add_argument("file", metavar="FILE", help="the rows to predict; columns are matched by name")
+    parser.add_argument("--out", type=Path, required=True, metavar="TABLE", help="a .csv or .xlsx file to write")
+    parser.add_argument("--model", help="such as ridge or 'Ridge 2' (default: the selected model, or else the best)")
+    parser.add_argument("--sheet", help="the sheet of FILE")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    table_format(arguments.out)
+    with opened_study(arguments) as opened, stopping() as stop:
+        study, source = opened.study, opened.loaded.source
+        check_destination(arguments.out, study, Path(arguments.file))
+        results = fit_models(replace(study, models=_candidates(opened, arguments.model)), opened.loaded, stop)
+        outcome = Outcome(study, source, results, looking=opened.looking)
+        best = results[0] if len(results) == 1 else compare(results, outcome.names).models[0].result
+        view = next(view for view in views_of(outcome, stop) if view.result is best)
+        new = DataFile(arguments.file, ImportOptions(sheet=arguments.sheet))
+        table = predict_file(study, source, view.result, view.points, new, stop)
+        save_table(table, arguments.out, stop)
+    print(*table.notes, f"Predicted {len(table.frame):,} rows with {stated(view)}.", sep="\n", file=sys.stderr)
+
+
+def _candidates(opened: Opened, wanted: str | None) -> tuple[ModelSpec, ...]:
+    models, names = opened.study.models, model_names(opened.study.models)
+    if wanted is None:
+        return tuple(spec for spec in models if spec.id == opened.looking.model) or models
+    named = [spec for spec in models if names[spec.id].casefold() == wanted.casefold()]
+    if len(matches := named or [spec for spec in models if spec.model == wanted]) != 1:
+        offered = ", ".join(f"“{name}”" for name in names.values())
+        raise Refusal(
+            f"--model {wanted} matches {len(matches) or 'none'} of the study's models. Name one of {offered}."
+        )
+    return (matches[0],)

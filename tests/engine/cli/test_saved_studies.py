@@ -1,0 +1,49 @@
+import json
+
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from tests.samples import numbers, write_csv
+
+
+@pytest.fixture
+def study(tmp_path, fit_json):
+    table = write_csv(tmp_path / "table.csv", numbers())
+    fit_json(table, "--y", "y0", "--model", "lasso", "--model", "ridge", "--grid", "7", "--save", tmp_path / "s")
+    return tmp_path / "s.shrinklab"
+
+
+@pytest.fixture
+def new_rows():
+    data = numbers(seed=1, rows=9)
+    return pd.DataFrame(data.x, columns=data.features)
+
+
+@pytest.mark.parametrize("choice", [[], ["--model", "ridge"]])
+def test_predict_matches_columns_by_name_and_takes_the_best_model(study, new_rows, tmp_path, shrinklab, choice):
+    new_rows.iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
+    status, _, errors = shrinklab("predict", study, tmp_path / "new.csv", "--out", tmp_path / "out.csv", *choice)
+    expected = make_pipeline(StandardScaler(), Ridge(7)).fit(numbers().x, numbers().y).predict(new_rows.to_numpy())
+    assert (status, errors) == (0, "Predicted 9 rows with Ridge at α = 7.\n")
+    assert pd.read_csv(tmp_path / "out.csv")["Predicted y0"].to_numpy() == pytest.approx(expected.ravel())
+
+
+@pytest.mark.parametrize(("words", "cause"), [([], "x3"), (["--model", "pls"], "“Lasso”, “Ridge”")])
+def test_predict_names_what_is_missing(study, new_rows, tmp_path, shrinklab, words, cause):
+    new_rows.drop(columns="x3").to_csv(tmp_path / "new.csv", index=False)
+    status, _, errors = shrinklab("predict", study, tmp_path / "new.csv", "--out", tmp_path / "out.csv", *words)
+    assert status == 2
+    assert cause in errors
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_permutations_and_hypotheses_are_saved_and_not_repeated(tmp_path, fit_json, shrinklab, monkeypatch):
+    table = write_csv(tmp_path / "table.csv", numbers())
+    first = fit_json(table, "--y", "y0", "--permutations", 19, "--by-features", "--save", tmp_path / "s")
+    monkeypatch.delattr("engine.validation.analysis._curve")
+    monkeypatch.delattr("engine.validation.permutation.null_scores")
+    assert json.loads(shrinklab("run", tmp_path / "s.shrinklab", "--json")[1]) == first
+    assert first["models"][0]["score"]["p_value"] == 1 / 20
