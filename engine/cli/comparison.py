@@ -64,7 +64,7 @@ def _run_tests(outcome: Outcome, stop: Stop) -> None:
 
 
 def _describe(name: str, test: PermutationTest) -> str:
-    return " ".join([f"{name}: p = {test.p_text} from {len(test.null):,} permutations of {test.scheme}.", *test.notes])
+    return " ".join([f"{name}: p = {test.p_text} from {len(test.null):,} permutations ({test.scheme}).", *test.notes])
 
 
 def _as_json(comparison: Comparison) -> dict[str, Any]:

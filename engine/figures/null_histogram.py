@@ -25,7 +25,7 @@ def null_histogram(test: PermutationTest, result: ModelResult, name: str) -> Fig
         subtitle = f"p = {test.p_text}: {test.as_good:,} of {len(null):,} permutations did as well"
     x = Axis(score_label(setup), limits=padded(np.r_[edges, test.observed]))
     y = Axis("Permutations", whole=True, limits=(0, 1.06 * max(1, counts.max())))
-    return Figure(titled(f"{name} against permutations of {test.scheme}", setup), subtitle, x, y, layers)
+    return Figure(titled(f"Permutation test of {name}: {test.scheme}", setup), subtitle, x, y, layers)
 
 
 def _histogram(null: np.ndarray, observed: float) -> tuple[np.ndarray, np.ndarray]:

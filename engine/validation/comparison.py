@@ -51,7 +51,7 @@ class Comparison:
     def headings(self) -> tuple[str, ...]:
         score = "Nested score" if self.setup.dataset.test is None else "Test score"
         always = "Model", score, "SD", "Training", "Strength", "Over folds", "Non-zero", "Time"
-        return (*always, "Permutation p") if self.permuted else always
+        return (*always, "Perm. p") if self.permuted else always
 
     @property
     def rows(self) -> tuple[tuple[str, ...], ...]:

@@ -118,7 +118,7 @@ def _begin(result: ModelResult, scheme: Scheme, permutations: int) -> Permutatio
     cautions = [scheme.caution] if scheme.caution else []
     count = round(math.exp(min(scheme.log_arrangements, math.log(FEW_ARRANGEMENTS))))
     if count == 1:
-        raise Refusal(f"Exchanging {scheme.name} leaves the target as it is, so there is no permutation test.")
+        raise Refusal(f"The scheme ({scheme.name}) leaves the target as it is, so there is no permutation test.")
     if count < FEW_ARRANGEMENTS:
         cautions.append(f"There are only {count} arrangements, which limits how small p can be.")
     lower = result.job.setup.metric.lower_is_better

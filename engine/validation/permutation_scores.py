@@ -15,9 +15,10 @@ from engine.validation.setup import Setup, prepare
 
 STACKED_VALUES = 8_000_000
 MOST_STACKED = 1000
+SECONDS_PER_PREDICTION = 1e-8
 
 
-def batch_size(job: Job) -> int:
+def batch_size(job: Job, pooled: bool = False) -> int:
     """How many arrangements can be fitted together, as further targets of one factorization."""
     setup, traits = job.setup, job.model.traits
     # A sparse model's grid and convergence depend on its targets, so each arrangement needs a job of its own.
@@ -26,7 +27,7 @@ def batch_size(job: Job) -> int:
     if job.spec.per_target and setup.validation.over_targets == "median":
         return 1  # the median is taken fold by fold, and a Score keeps each target's mean alone
     rows, targets = setup.dataset.y.shape
-    kept_by_a_fold = len(job.grid) * (len(setup.plan.outer) + (0 if setup.metric.from_errors else rows))
+    kept_by_a_fold = len(job.grid) * (len(setup.plan.outer) + (rows if pooled and not setup.metric.from_errors else 0))
     return int(np.clip(STACKED_VALUES // (targets * (rows + 5 * kept_by_a_fold)), 1, MOST_STACKED))
 
 
@@ -35,7 +36,11 @@ def forecast_seconds(result: ModelResult, permutations: int) -> float:
     batch = min(batch_size(job), permutations)
     size = Size(len(dataset.x), len(dataset.features), len(dataset.classes or dataset.targets), len(job.grid.strengths))
     alone, stacked = (job.model.cost(replace(size, outputs=size.outputs * each), job.options) for each in (1, batch))
-    return sum(result.seconds.values()) * stacked.seconds / alone.seconds * permutations / batch
+    once = sum(result.seconds.values())
+    each = once * stacked.seconds / alone.seconds / batch
+    if not job.setup.metric.from_errors:  # every prediction is then formed and scored, which nothing shares
+        each += SECONDS_PER_PREDICTION * dataset.y.size * len(job.grid) * 2 * len(job.setup.plan.outer)
+    return min(each, once) * permutations
 
 
 def null_scores(job: Job, arrangements: list[np.ndarray], stop: Stop) -> np.ndarray:
@@ -48,8 +53,10 @@ def null_scores(job: Job, arrangements: list[np.ndarray], stop: Stop) -> np.ndar
     for position, y in enumerate(targets):
         stop.check()
         alike[_pooling(job, y)].append(position)
-    for positions in alike.values():
-        scores[positions] = _stacked(job, [targets[position] for position in positions], stop)
+    for pooling, positions in alike.items():
+        most = batch_size(job, any(pooling))
+        for some in (positions[start : start + most] for start in range(0, len(positions), most)):
+            scores[some] = _stacked(job, [targets[position] for position in some], stop)
     return scores
 
 

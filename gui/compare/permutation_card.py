@@ -49,6 +49,7 @@ class PermutationCard(Card):
         self.button = described(QPushButton(), "Run permutation test", tip)
         self.scheme, self.problem = Message("quiet"), Message()
         form, row = Form(), QHBoxLayout()
+        row.setSpacing(6)
         row.addWidget(self.count, 1)
         row.addWidget(self.button, 1)
         form.addRow(self.count.accessibleName(), row)
@@ -145,7 +146,7 @@ class PermutationCard(Card):
         request, result = subject or (None, None)
         test = None if request is None else self._document.findings.get(request, self._unfinished.get(request))
         self.problem.say(self._refusal if self._latest is not None and self._latest[0] == request else "")
-        self.scheme.say(" ".join([f"Exchanging {test.scheme}.", *test.notes]) if test else "")
+        self.scheme.say(" ".join([f"Scheme: {test.scheme}.", *test.notes]) if test else "")
         self._show_button(result, test, study.significance.permutations)
         if result is None:
             self.say("Select a model that has been fitted.")

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from engine.figures.comparison import score_label
 from engine.models.catalogue import MODELS
 from engine.study import ModelSpec
 from engine.validation.comparison import Comparison, compare
@@ -125,4 +126,6 @@ class CompareTab(QWidget):
             return
         absent = [outcome.names[model] for model, run in self._analyses.runs.items() if not run.finished]
         waiting = f"Not compared yet: {', '.join(absent)}." if absent else ""
-        self.remarks.say(f"{comparison.setup.metric.label}. {comparison.caveat} {waiting}".replace("  ", " ").strip())
+        self.remarks.say(
+            " ".join(filter(None, (f"Metric: {score_label(comparison.setup)}.", comparison.caveat, waiting)))
+        )

@@ -18,6 +18,7 @@ class _Item(QTableWidgetItem):
         super().__init__(cell.text)
         self.cell = cell
         self.setData(KEY, key)
+        self.setToolTip(plain_tip(cell.text))
 
     def __lt__(self, other: QTableWidgetItem) -> bool:
         assert isinstance(other, _Item)
@@ -38,6 +39,8 @@ class CellTable(QTableWidget):
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
+        # The usual blue would hide the first model's swatch.
+        self.setStyleSheet("QTableView { selection-background-color: palette(mid); selection-color: palette(text); }")
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
@@ -97,10 +100,13 @@ class CellTable(QTableWidget):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Each column gets what its text needs, and an equal share of the rest."""
+        """Each column gets what its text needs, and an equal share of the rest. The widest makes up a small lack."""
         measure = self.fontMetrics().horizontalAdvance
         needed = [max(map(measure, column)) + PADDING for column in zip(*self.texts, strict=True)]
-        spare = max(0, self.viewport().width() - sum(needed) - SWATCH_ROOM)
+        spare = self.viewport().width() - sum(needed) - SWATCH_ROOM
+        if needed and -max(needed) / 2 < spare < 0:
+            needed[needed.index(max(needed))] += spare
+        spare = max(0, spare)
         for column, width in enumerate(needed):
             self.setColumnWidth(column, width + spare // len(needed) + (SWATCH_ROOM if column == 0 else 0))
 

@@ -19,7 +19,7 @@ TIPS = {
     "Over folds": "The range of strengths that the folds chose. With one for each target, a fold's median.",
     "Non-zero": "How many weights are not exactly zero, at the chosen strength.",
     "Time": "How long the whole analysis took, beside whatever else was running.",
-    "Permutation p": "How often a permuted target scored as well. It is not adjusted for the number of models.",
+    "Perm. p": "The permutation test's p. It is not adjusted for the number of models.",
     "Difference": "The better score minus the worse one, as a mean over folds.",
     "95% interval": "By the corrected resampled t-test, for this pair alone.",
     "p (Holm)": "Two-sided, and adjusted for all the pairs in this table. At most 0.05 counts as clear.",

@@ -39,9 +39,10 @@ def theirs(data, permutations):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--case", action="append", choices=CASES, help="repeatable (default: all)")
-    parser.add_argument("--permutations", type=int, default=99, help="for both sides")
+    parser.add_argument("--permutations", type=int, default=19, help="for both sides")
     arguments, ratios = parser.parse_args(), []
     print(f"{arguments.permutations} permutations, {len(ALPHAS)} alphas, {thread_count()} threads")
+    theirs(numbers(), 1)  # starts its worker processes
     print("case           Shrinklab (R²)   scikit-learn (R²)   ratio")
     for name in arguments.case or CASES:
         rows, features, targets = CASES[name]

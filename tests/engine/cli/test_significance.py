@@ -19,7 +19,7 @@ def test_the_table_has_a_baseline_a_verdict_and_figures(shrinklab, tmp_path):
     options = ["--permutations", 2, "--exchange", "shifts", "--figures", tmp_path, "--format", "svg"]
     status, output, _ = shrinklab("fit", file, "--y", "kind", *models, *options)
     assert status == 0
-    for words in ("Chance", "p (Holm)", "clearly better than chance", "flatters", "permutations of circular shifts"):
+    for words in ("Chance", "p (Holm)", "clearly better than chance", "flatters", "(circular shifts)"):
         assert words in output
     assert "Nested score in each fold" in (tmp_path / "compare-scores.svg").read_text(encoding="utf-8")
     assert (tmp_path / "permutation-1-pls.svg").exists()

@@ -72,11 +72,11 @@ def test_a_permutation_test_belongs_to_its_settings_and_returns_with_undo(app, t
     app.type("Permutations", "99")
     app.click("Run permutation test")
     assert tab.permutation.figure.subtitle.startswith("p = 0.010")
-    assert "Exchanging single rows." in app.reads()
-    assert column(tab.tables.scores, "Permutation p") == ["0.010", "–"]
+    assert "Scheme: single rows." in app.reads()
+    assert column(tab.tables.scores, "Perm. p") == ["0.010", "–"]
     app.choose("Metric", "RMSE")
     assert tab.permutation.figure is None
-    assert "Permutation p" not in tab.tables.scores.texts[0]
+    assert "Perm. p" not in tab.tables.scores.texts[0]
     app.menu("Undo")
     assert tab.permutation.figure.subtitle.startswith("p = 0.010")
 
