@@ -137,7 +137,7 @@ class Arrangement:
         return self._side(labels, self.figure.y.label, self.font, self.plot.left, outwards=-1)
 
     def _scale(self) -> float:
-        if (scale := self.figure.scale) is None:
+        if (scale := self.figure.scale) is None or not scale.label:
             return 0
         plot, font = self.plot, self.font
         self.colour_bar = bar = Box(plot.right + 0.9 * font, plot.bottom, 0.8 * font, plot.height)

@@ -1,46 +1,160 @@
-"""Saving plots, away from the window's thread."""
+"""Saving, copying and pinning the plots of the tab on show."""
 
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QTableView, QTabWidget, QWidget
 
+from engine.data.wording import counted
+from engine.export.methods import methods_text
+from engine.export.names import file_stem
+from engine.export.page import Page
+from engine.export.pins import pinned
+from engine.export.views import views_of
 from engine.figures.figure import Figure
-from engine.workers import Lane
+from engine.solvers.stop import Stop
 from gui.context import Context
-from gui.files import last_folder, remember_folder
-from gui.plots.card import Card, active_card
-
-_KINDS = {"PNG image (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF document (*.pdf)": ".pdf"}
+from gui.export.dialog import KINDS, ExportDialog, Request, Scope
+from gui.export.numbers import Numbers
+from gui.export.page_form import remembered_page
+from gui.export.panels import Panel
+from gui.export.pictures import Picture, picture_of
+from gui.export.slides import Slides
+from gui.export.writer import Writer
+from gui.places import last_folder, remember_folder
+from gui.plots.card import Card, active_card, visible_cards
+from gui.plots.pane import Pane
 
 
 class Exporter(QObject):
-    def __init__(self, context: Context, tabs: QWidget) -> None:
+    def __init__(self, context: Context, tabs: QTabWidget) -> None:
         super().__init__(tabs)
-        self._tabs, self._status = tabs, context.activities
+        self._context, self._tabs, self._writer = context, tabs, Writer(context, tabs)
+        self.numbers, self.slides = Numbers(self._writer), Slides(self._writer)
+        self._copies = 0
+        tabs.setCornerWidget(self.slides.button())
         context.focus.export_requested.connect(self._export)
+        context.focus.pin_requested.connect(self._pin)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._watch_tables)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """In a table, Ctrl+C copies its cells and not a plot."""
+        asks = event.type() == QEvent.Type.ShortcutOverride
+        if asks and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy):
+            event.accept()
+            return True
+        return False
 
     def export_active(self) -> None:
-        self._export(active_card(self._tabs))
+        if card := self._active():
+            self._export(card)
 
-    def _export(self, card: Card | None) -> None:
-        if card is None or (figure := card.figure) is None:
+    def export_all(self) -> None:
+        if card := self._active():
+            self._export(card, "together")
+
+    def copy_active(self) -> None:
+        if (card := self._active()) and card.figure:
+            self._copy([card.figure], remembered_page())
+
+    def pin_active(self) -> None:
+        if card := self._active():
+            self._pin(card)
+
+    def save_plot_data(self) -> None:
+        if (card := self._active()) and (figure := card.figure):
+            self.numbers.save_plot_data(figure)
+
+    @property
+    def _tab(self) -> str:
+        return self._tabs.tabText(self._tabs.currentIndex())
+
+    def _watch_tables(self, left: QWidget | None, entered: QWidget | None) -> None:
+        if isinstance(entered, QTableView):
+            entered.installEventFilter(self)
+
+    def _active(self) -> Card | None:
+        if (card := active_card(self._tabs)) is None:
+            self._context.activities.say("This tab shows no plot yet.")
+        return card
+
+    def _export(self, card: Card, scope: Scope = "one") -> None:
+        cards = visible_cards(self._tabs)
+        if card not in cards:
             return
-        name, kind = QFileDialog.getSaveFileName(self._tabs, "Export plot", last_folder(), ";;".join(_KINDS))
-        if name:
-            remember_folder(name)
-            known = Path(name).suffix.lower() in _KINDS.values()
-            self._save(figure, Path(name if known else name + _KINDS.get(kind, ".png")))
+        view = self._context.focus.view if self._tab == "Explore" else None
+        if view is not None and (len(view.grid.strengths) < 2 or view.result.refit is None):
+            view = None
+        panels = [
+            Panel(whole, each.figure or whole, each.plot if isinstance(each, Pane) else None)
+            for each in cards
+            if (whole := each.canvas.figure)
+        ]
+        self._open_dialog(Request(panels, cards.index(card), scope, view))
 
-    def _save(self, figure: Figure, path: Path) -> None:
-        def work(stop: object, report: object) -> str:
-            from engine.export.images import save_figure  # matplotlib is slow to import
+    def _open_dialog(self, request: Request) -> None:
+        ExportDialog(request, self._save, lambda done: self._copy(done.shown, done.page), self._writer.window).open()
 
-            save_figure(figure, path)
-            return f"Saved {path}"
+    def _save(self, request: Request) -> bool:
+        if request.scope == "apart":
+            name = QFileDialog.getExistingDirectory(self._writer.window, "Export all panes into", last_folder())
+            if path := Path(name) if name else None:
+                remember_folder(str(path / "any"))
+        else:
+            stem = file_stem(request.shown[0].title) if request.scope == "one" else self._writer.stem("figure")
+            formats = ["gif"] if request.image_format == "gif" else [request.image_format, "png", "svg", "pdf"]
+            path = self._writer.ask_path("Export plot", stem, {f".{each}": KINDS[each] for each in formats})
+        if path is not None:
+            again = partial(self._open_dialog, request)
+            self._writer.run(f"Writing {path.name}", partial(_write, request, path), again=again)
+        return path is not None
 
-        lane = Lane(self)  # its own, so that a second export does not cancel this one
-        lane.finished.connect(self._status.say)
-        lane.failed.connect(self._status.say)
-        self._status.say(f"Saving {path.name}…")
-        lane.start(work)
+    def _copy(self, figures: list[Figure], page: Page) -> None:
+        self._copies += 1
+        self._writer.run("Copying the plot", lambda *_: picture_of(figures, page), partial(self._offer, self._copies))
+
+    def _offer(self, copy: int, picture: Picture) -> None:
+        if copy == self._copies:  # a slow copy must not replace a later one
+            content = QMimeData()
+            content.setImageData(picture.image)
+            content.setData("image/png", picture.png)  # or Qt encodes it on this thread at each paste
+            QApplication.clipboard().setMimeData(content)
+            self._context.activities.say("Copied the plot. Paste it into a slide or a document.")
+
+    def _pin(self, card: Card) -> None:
+        document = self._context.document
+        if (figure := card.figure) is not None and (study := document.latest) is not None:
+            key = secrets.token_hex(8)
+            document.figures[key] = pinned(figure, self._method_on_show())
+            document.change(pins=(*study.pins, key))
+
+    def _method_on_show(self) -> str:
+        """Of the selected model in Explore, and of all in Compare. Other tabs do not show the study's models."""
+        outcome, selected = self._writer.outcome, self._context.focus.view
+        if outcome is None:
+            return ""
+        views = {"Explore": [selected] if selected else [], "Compare": views_of(outcome, Stop())}.get(self._tab)
+        return methods_text(outcome, views) if views else ""
+
+
+def _write(request: Request, path: Path, stop: Stop, report: Callable[[float], None]) -> str:
+    # matplotlib is slow to import.
+    from engine.export.animation import save_animation
+    from engine.export.folder import save_each
+    from engine.export.images import save_panels
+
+    if request.scope == "apart":
+        saved = list(save_each(request.figures(), path, request.image_format, request.page, stop))
+        return f"Saved {counted(len(saved), 'file')} in {path}"
+    if request.image_format == "gif" and request.view is not None:
+        save_animation(replace(request.view, stop=stop), request.figures, path, request.page, report)
+    else:
+        save_panels(request.figures(), path, request.page, stop)
+    return f"Saved {path}"

@@ -1,12 +1,49 @@
-"""The menu entries that export."""
+"""The menu entries that export. This is imported before the window shows, so it imports nothing heavy."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 if TYPE_CHECKING:
     from gui.menus import Menus
+    from gui.workspace import Workspace
+
+# By their names in engine.export.tables.
+TABLE_ENTRIES = {
+    "comparison": "&Comparison…",
+    "curves": "C&urves…",
+    "fold-scores": "&Fold scores…",
+    "predictions": "&Held-out predictions…",
+    "weights": "&Weights…",
+}
+
+
+def _is_open(workspace: "Workspace") -> bool:
+    return workspace.document.study is not None
+
+
+def _has_models(workspace: "Workspace") -> bool:
+    return bool(workspace.analyses.runs)
+
+
+def _save_table(name: str, workspace: "Workspace") -> None:
+    workspace.exporter.numbers.save_table(name)
 
 
 def add_exports(menus: "Menus", file: QMenu, edit: QMenu) -> None:
-    menus.add(file, "&Export plot…", lambda w: w.exporter.export_active(), "Ctrl+E")
+    menus.add(file, "&Export plot…", lambda w: w.exporter.export_active(), "Ctrl+E", _is_open)
+    menus.add(file, "Export all pa&nes…", lambda w: w.exporter.export_all(), "Ctrl+Shift+E", _is_open)
+    menus.add(file, "Export s&lides…", lambda w: w.exporter.slides.save(), "Ctrl+Shift+P", _is_open)
+    numbers = file.addMenu("Export n&umbers")
+    menus.add(numbers, "&All tables…", lambda w: w.exporter.numbers.save_workbook(), "", _has_models)
+    for name, text in TABLE_ENTRIES.items():
+        menus.add(numbers, text, partial(_save_table, name), "", _has_models)
+    numbers.addSeparator()
+    menus.add(numbers, "&Plot's data…", lambda w: w.exporter.save_plot_data(), "", _is_open)
+    menus.add(file, "&Methods paragraph…", lambda w: w.exporter.numbers.show_methods(), "", _has_models)
+    menus.add(file, "S&cikit-learn script…", lambda w: w.exporter.numbers.save_script(), "", _has_models)
+    menus.add(file, "Apply model &to a file…", lambda w: w.exporter.numbers.predict(), "", _has_models)
+    menus.add(edit, "Cop&y plot", lambda w: w.exporter.copy_active(), QKeySequence.StandardKey.Copy, _is_open)
+    menus.add(edit, "P&in plot", lambda w: w.exporter.pin_active(), "Ctrl+P", _is_open)

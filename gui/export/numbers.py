@@ -1,0 +1,168 @@
+"""Tables, the methods paragraph, the script and predictions. Their libraries are imported by the workers."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFileDialog
+
+from engine.data.readers import FILE_PATTERNS
+from engine.data.spec import DataFile
+from engine.errors import Refusal
+from engine.export.atomic import replacing
+from engine.export.destinations import check_destination
+from engine.export.methods import methods_text
+from engine.export.names import file_stem
+from engine.export.views import selected_view, views_of
+from engine.figures.figure import Figure
+from engine.figures.view import View
+from engine.outcome import Outcome
+from engine.solvers.stop import Stop
+from gui.export.readouts import MethodsDialog, PredictionsDialog
+from gui.export.writer import TABLE_KINDS, Writer
+from gui.places import last_folder, remember_folder
+
+if TYPE_CHECKING:
+    from engine.export.spreadsheets import Table
+
+Write = Callable[[Outcome, Path, Stop], object]
+
+
+def _selected(outcome: Outcome, stop: Stop) -> View:
+    if (view := selected_view(outcome, stop)) is None:
+        raise Refusal("No fitted model is selected. Select one on the right.")
+    return view
+
+
+def _views(outcome: Outcome, stop: Stop) -> list[View]:
+    if not (views := views_of(outcome, stop)):
+        raise Refusal("There is no fitted model. Add one on the right.")
+    return views
+
+
+class Numbers:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+
+    def save_table(self, name: str) -> None:
+        def write(outcome: Outcome, path: Path, stop: Stop) -> None:
+            from engine.export.spreadsheets import save_table
+            from engine.export.tables import TABLES
+
+            save_table(TABLES[name](_views(outcome, stop)), path, stop)
+
+        self._save("Export numbers", self._writer.stem(name), TABLE_KINDS, write)
+
+    def save_workbook(self) -> None:
+        def write(outcome: Outcome, path: Path, stop: Stop) -> None:
+            from engine.export.spreadsheets import save_workbook
+            from engine.export.tables import all_tables
+
+            save_workbook(list(all_tables(_views(outcome, stop)).values()), path, stop)
+
+        self._save("Export numbers", self._writer.stem("results"), {".xlsx": TABLE_KINDS[".xlsx"]}, write)
+
+    def save_script(self) -> None:
+        def write(outcome: Outcome, path: Path, stop: Stop) -> str:
+            from engine.export.script.writing import save_script
+
+            view = _selected(outcome, stop)
+            _, *data = save_script(outcome, view, path)
+            return f"Saved {path}{''.join(f' and {each.name}' for each in data)}: {view.name}{view.at}"
+
+        view = self._writer.context.focus.view
+        stem = self._writer.stem(view.name if view else "")
+        self._save("Export script", stem, {".py": "Python script"}, write, selected_only=True)
+
+    def save_plot_data(self, figure: Figure) -> None:
+        def build() -> "Table":
+            from engine.export.plot_data import plot_table
+
+            return plot_table(figure)
+
+        self._save_built(build, file_stem(figure.title))
+
+    def _save_built(self, build: Callable[[], "Table"], stem: str, *inputs: Path) -> bool:
+        """Return whether a place was picked. `inputs` are files that must not be replaced, beside the study's."""
+        study = self._writer.context.document.study
+        if study is None or not (path := self._writer.ask_path("Export numbers", stem, TABLE_KINDS)):
+            return False
+
+        def work(stop: Stop, report: object) -> str:
+            from engine.export.spreadsheets import save_table
+
+            check_destination(path, study, *inputs)
+            save_table(build(), path, stop)
+            return f"Saved {path}"
+
+        def again() -> None:
+            self._save_built(build, stem, *inputs)
+
+        self._writer.run(f"Writing {path.name}", work, again=again)
+        return True
+
+    def show_methods(self) -> None:
+        writer = self._writer
+
+        def describe(outcome: Outcome) -> None:
+            writer.run("Describing the method", lambda stop, _: methods_text(outcome, _views(outcome, stop)), show)
+
+        def show(text: str) -> None:
+            MethodsDialog(text, self._save_text, writer.window).open()
+
+        writer.when_fitted(describe)
+
+    def predict(self) -> None:
+        writer, kinds = self._writer, f"Data files ({' '.join(FILE_PATTERNS)});;All files (*)"
+        if not writer.can_finish(selected_only=True):
+            return
+        name, _ = QFileDialog.getOpenFileName(writer.window, "Apply the model to a file", last_folder(), kinds)
+        if not name:
+            return
+        remember_folder(name)
+        path = Path(name)
+
+        def apply(outcome: Outcome) -> None:
+            def work(stop: Stop, report: object) -> "Table":
+                from engine.export.prediction import predict_file
+
+                view = _selected(outcome, stop)
+                return predict_file(outcome.study, outcome.source, view.result, view.points, DataFile(name), stop)
+
+            writer.run(f"Predicting {path.name}", work, show, again=self.predict)
+
+        def show(table: "Table") -> None:
+            save = partial(self._save_built, lambda: table, f"{path.stem}-predictions", path)
+            PredictionsDialog(table, path.name, save, writer.window).open()
+
+        writer.when_fitted(apply, selected_only=True)
+
+    def _save_text(self, text: str) -> bool:
+        writer, study = self._writer, self._writer.context.document.study
+        if study is None or not (path := writer.ask_path("Save methods", writer.stem("methods"), {".txt": "Text"})):
+            return False
+
+        def work(stop: Stop, report: object) -> str:
+            check_destination(path, study)
+            with replacing(path) as file:
+                file.write(f"{text}\n".encode())
+            return f"Saved {path}"
+
+        writer.run(f"Writing {path.name}", work)
+        return True
+
+    def _save(self, title: str, stem: str, kinds: dict[str, str], write: Write, selected_only: bool = False) -> None:
+        writer = self._writer
+        if not writer.can_finish(selected_only) or not (path := writer.ask_path(title, stem, kinds)):
+            return
+
+        def start(outcome: Outcome) -> None:
+            def work(stop: Stop, report: object) -> object:
+                check_destination(path, outcome.study)
+                return write(outcome, path, stop) or f"Saved {path}"
+
+            again = partial(self._save, title, stem, kinds, write, selected_only)
+            writer.run(f"Writing {path.name}", work, again=again)
+
+        writer.when_fitted(start, selected_only)

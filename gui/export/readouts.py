@@ -1,0 +1,84 @@
+"""The methods paragraph and the predictions, shown before they are copied or saved."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.data.wording import counted
+from gui.widgets import Label, described
+
+if TYPE_CHECKING:
+    from engine.export.spreadsheets import Table
+
+SHOWN_ROWS, SHOWN_COLUMNS = 100, 12
+Button = tuple[str, str, Callable[[], object]]  # its text, its tip and what it does
+
+
+def button_row(dialog: QDialog, *buttons: Button) -> QHBoxLayout:
+    """Close, and then these. The last is the default."""
+    row = QHBoxLayout()
+    row.addStretch(1)
+    for text, tip, act in (("Close", "Close this window (Esc).", dialog.reject), *buttons):
+        button = described(QPushButton(text, autoDefault=False), text.removesuffix("…"), tip)
+        button.clicked.connect(lambda _=False, act=act: act())
+        row.addWidget(button)
+    button.setDefault(True)
+    return row
+
+
+class MethodsDialog(QDialog):
+    def __init__(self, text: str, save: Callable[[str], bool], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Methods paragraph")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.text = described(QPlainTextEdit(text, readOnly=True), "Methods", "What was done, ready for a paper.")
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.text)
+        saving = "Save…", "Save the paragraph as a text file.", lambda: save(text) and self.close()
+        layout.addLayout(button_row(self, saving, ("Copy", "Copy the paragraph, and close.", self._copy)))
+        self.resize(680, 420)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.text.toPlainText())
+        self.accept()
+
+
+class PredictionsDialog(QDialog):
+    def __init__(self, table: "Table", file_name: str, save: Callable[[], bool], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Predictions")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        whole = table.frame
+        shown = whole.iloc[:SHOWN_ROWS, : min(SHOWN_COLUMNS, whole.shape[1] - 1)]
+        self.cells = described(QTableWidget(*shown.shape), "Predictions", "A prediction for each row of the file.")
+        self.cells.setHorizontalHeaderLabels(list(shown.columns))
+        self.cells.verticalHeader().hide()
+        self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.cells.setTabKeyNavigation(False)
+        for row, values in enumerate(shown.to_numpy(object, na_value="").tolist()):
+            for column, value in enumerate(values):
+                self.cells.setItem(
+                    row, column, QTableWidgetItem(f"{value:.6g}" if isinstance(value, float) else str(value))
+                )
+        self.cells.resizeColumnsToContents()
+        heading = f"{whole['Model'].iloc[0]}, applied to {counted(len(whole), 'row')} of {file_name}"
+        cut = len(shown) < len(whole) or shown.shape[1] < whole.shape[1] - 1
+        layout = QVBoxLayout(self)
+        layout.addWidget(Label(heading, "heading", wrap=True))
+        for note in (*table.notes[:6], *["This is the start of the table. The saved file holds all of it."] * cut):
+            layout.addWidget(Label(note, "quiet", wrap=True))
+        layout.addWidget(self.cells, 1)
+        layout.addLayout(button_row(self, ("Save…", "Save as xlsx or CSV.", lambda: save() and self.close())))
+        self.resize(600, 520)
