@@ -95,10 +95,10 @@ def _values(text: str) -> tuple[str, ...]:
 
 
 def _filters(texts: list[str], rows: str | None) -> tuple[RowFilter, ...]:
-    return tuple(map(_filter, texts + ([f"{ROW_NUMBER}={rows}"] if rows else [])))
+    return tuple(map(row_filter, texts + ([f"{ROW_NUMBER}={rows}"] if rows else [])))
 
 
-def _filter(text: str) -> RowFilter:
+def row_filter(text: str) -> RowFilter:
     name, _, condition = text.partition("=")
     if not name or not _values(condition):
         raise Refusal(f"“{text}” is not a filter. Write NAME=A,B for values, or NAME=LOW..HIGH for a range.")

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from engine.cli.data_options import _filter, data_spec
+from engine.cli.data_options import data_spec, row_filter
 from engine.cli.progress import show_progress
 from engine.cli.section import Section
 from engine.data.opening import OpenData
@@ -129,7 +129,7 @@ def _condition(arguments: argparse.Namespace) -> tuple[str | None, tuple[str, ..
     """Without values of its own, it takes those that --where keeps."""
     name = arguments.conditions
     if name and "=" in name:
-        rule = _filter(name)
+        rule = row_filter(name)
         if not rule.values:
             raise Refusal(f"--conditions {name}: list the conditions, as in NAME=A,B.")
         return rule.variable, rule.values

@@ -23,7 +23,7 @@ from gui.data_panel.controls import button, side_by_side
 from gui.linking.board import Board
 from gui.linking.choices import Choices
 from gui.linking.inquiry import Inquiry
-from gui.model_panel.model_list import _duration
+from gui.model_panel.model_list import duration_text
 from gui.widgets import Choice, ElidedLabel, Label, Message, plain_action_text
 
 QUESTIONS: dict[Question, str] = {
@@ -118,7 +118,9 @@ class LinkingTab(QWidget):
         self.blocks_button.setVisible(bool(new_blocks))
         self.blocks_button.setText(plain_action_text(f"Make blocks {listed([each.name for each in new_blocks], 3)}"))
         self.run_button.setEnabled(inquiry.running or seconds is not None)
-        run = ("Run" if answer is None else "Go on") + (f" (about {_duration(max(seconds, 10))})" if seconds else "")
+        run = ("Run" if answer is None else "Go on") + (
+            f" (about {duration_text(max(seconds, 10))})" if seconds else ""
+        )
         self.run_button.setText("Stop" if inquiry.running else run if seconds is not None else "Run")
         failed = answer is not None and answer.finished and not answer.scored
         self.problem.say(answer.cells[-1].problem if answer is not None and failed else inquiry.problem)

@@ -15,7 +15,7 @@ from gui.widgets import ElidedLabel, Label, Message, described, plain_tip
 TALLEST = 230
 
 
-def _duration(seconds: float) -> str:
+def duration_text(seconds: float) -> str:
     if seconds < 90:
         return f"{round(seconds, -1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.0f} h"
@@ -53,7 +53,7 @@ class ModelRow(QWidget):
         self.progress.setVisible(run.lane.busy)
         self.progress.setValue(round(100 * run.progress.fraction) if run.progress else 0)
         self.fit_button.setVisible(run.waits)
-        self.fit_button.setText("Fit" if run.forecast is None else f"Fit (about {_duration(run.forecast)})")
+        self.fit_button.setText("Fit" if run.forecast is None else f"Fit (about {duration_text(run.forecast)})")
         self.problem.say(run.problem)
 
 

@@ -12,7 +12,7 @@ from engine.figures.figure import Axis
 from engine.figures.layout import ticks
 
 TICK, GAP = 4, 3
-WIDEST_NAME, LONGEST_SLANTED_NAME = 96, 64
+WIDEST_NAME, LONGEST_SLANTED_NAME = 110, 90
 SLANT = 40  # degrees
 BLANK = Axis(hidden=True)
 Align = Qt.AlignmentFlag

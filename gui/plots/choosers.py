@@ -28,6 +28,10 @@ class _Compact(QComboBox):
         self.setView(QListView(uniformItemSizes=True))
         self.view().setMinimumWidth(POPUP_WIDTH)
 
+    @property
+    def wanted_width(self) -> int:
+        return self.fontMetrics().horizontalAdvance(self.prefix + self.currentText()) + 32
+
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)

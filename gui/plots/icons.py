@@ -1,7 +1,7 @@
 """Small line icons in the text colour of the theme."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QToolButton
 
 from gui.widgets import described
@@ -33,7 +33,13 @@ class IconButton(QToolButton):
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(4, 4)
-            painter.setPen(QPen(self.palette().buttonText(), 1.3, c=Qt.PenCapStyle.RoundCap))
+            painter.setPen(
+                QPen(
+                    self.palette().brush(QPalette.ColorGroup.Active, QPalette.ColorRole.ButtonText),
+                    1.3,
+                    c=Qt.PenCapStyle.RoundCap,
+                )
+            )
             for corners in self._strokes:
                 painter.drawPolyline([QPointF(*corner) for corner in corners])
         self.setIcon(QIcon(picture))

@@ -113,7 +113,7 @@ class Pane(Card):
             self._request()
 
     def _show_controls(self, controls: list[tuple[Control, Sequence[str], int]]) -> None:
-        if (alone := len(controls) == 1) != self._first_in_header:
+        if (alone := len(controls) in (1, MOST_CONTROLS)) != self._first_in_header:
             self._first_in_header = alone
             (self._second_row if alone else self.header).removeWidget(self.controls[0])
             (self.header if alone else self._second_row).insertWidget(int(alone), self.controls[0], 4)
@@ -121,6 +121,9 @@ class Pane(Card):
             if position < len(controls):
                 widget.offer(*controls[position])
             widget.setVisible(position < len(controls))
+        for row in (self.header, self._second_row):
+            for box in (self.chooser, *self.controls[: len(controls)]):
+                row.setStretchFactor(box, box.wanted_width)
 
     def _show_marks(self) -> None:
         self.canvas.area.show_marks(self._focus.marked)
