@@ -10,6 +10,7 @@ from engine.validation.baseline import baseline_name, baseline_score
 from engine.validation.paired_test import LEVEL, PairedTest, corrected_t_test, format_p, holm
 from engine.validation.permutation import PermutationTest
 from engine.validation.result import ModelResult, format_score
+from engine.validation.serial import folds_split_neighbours
 from engine.validation.setup import Setup
 from engine.validation.standing import Cell, Standing
 
@@ -45,6 +46,7 @@ class Comparison:
     standings: tuple[Standing, ...]  # the best first, the baseline among them
     cells: tuple[tuple[Cell, ...], ...]  # a row for each standing
     differences: tuple[Difference, ...]
+    splits_neighbours: bool
     permuted: bool  # whether the rows end in a permutation test's p
 
     @property
@@ -95,10 +97,12 @@ class Comparison:
 
     @property
     def caveat(self) -> str:
-        count = len(self.models)
-        return (
-            f"Picking the best of {count} models flatters its score a little." if count > 1 and self.differences else ""
-        )
+        caveats = []
+        if len(self.models) > 1 and self.differences:
+            caveats.append(f"Picking the best of {len(self.models)} models flatters its score a little.")
+        if self.splits_neighbours:
+            caveats.append("Neighbouring rows are alike, so these folds may flatter results. Use groups or blocks.")
+        return " ".join(caveats)
 
 
 def compare(
@@ -115,7 +119,8 @@ def compare(
     if tests:
         own: dict[int | None, Cell] = {model: Cell(test.p_text, test.p_value) for model, test in tests.items()}
         cells = tuple((*row, own.get(each.model_id, Cell())) for row, each in zip(cells, standings, strict=True))
-    return Comparison(setup, tuple(standings), cells, _differences(setup, standings), bool(tests))
+    differences = _differences(setup, standings)
+    return Comparison(setup, tuple(standings), cells, differences, folds_split_neighbours(setup), bool(tests))
 
 
 def _differences(setup: Setup, standings: list[Standing]) -> tuple[Difference, ...]:

@@ -4,10 +4,20 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.validation.exchange import rows_of_each
+from engine.validation.setup import Setup
 
 MOST_VALUES = 4_000_000
 # In standard errors. A false alarm costs some power, and a miss costs validity, so the bar is low.
 DEPENDENT = 2.0
+
+
+def folds_split_neighbours(setup: Setup) -> bool:
+    """Whether rows that resemble each other, in both target and features, are dealt out as if independent."""
+    dataset, whole = setup.dataset, np.zeros(len(setup.dataset.y), dtype=np.intp)
+    if any(role is not None for role in (dataset.groups, dataset.folds, dataset.test)):
+        return False
+    shuffled = setup.validation.design in ("k-fold", "leave-one-out")
+    return shuffled and target_is_serial(dataset, whole) and features_are_serial(dataset, whole)
 
 
 def target_is_serial(dataset: Dataset, parts: np.ndarray) -> bool:

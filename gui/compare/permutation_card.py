@@ -23,7 +23,7 @@ from engine.validation.permutation_scores import forecast_seconds
 from engine.validation.result import ModelResult
 from engine.workers import Lane
 from gui.context import Context
-from gui.model_panel.model_list import _duration
+from gui.model_panel.model_list import duration_text
 from gui.plots.card import Card
 from gui.widgets import Choice, ElidedLabel, Form, Message, Number, described
 
@@ -168,4 +168,4 @@ class PermutationCard(Card):
 
 
 def _estimate(seconds: float) -> str:
-    return f" (about {_duration(seconds)})" if seconds >= 10 else ""
+    return f" (about {duration_text(seconds)})" if seconds >= 10 else ""

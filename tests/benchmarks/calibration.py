@@ -69,6 +69,7 @@ class Kind:
     # Added to one feature, in SDs of its noise, for each unit of the target: to permute, and to compare.
     effects: tuple[float, float]
     validation: dict = field(default_factory=dict)
+    folds_suit_data: bool = True  # otherwise the pairwise test is measured, but promises nothing
 
 
 BY_RUN = {"design": "leave-one-group-out"}
@@ -79,7 +80,7 @@ KINDS = {
     "independent-numbers": Kind(independent_numbers, "ridge", 99, (0.5, 1.5)),
     "grouped-numbers": Kind(grouped_numbers, "ridge", 99, (0.5, 2.0)),
     "series": Kind(series, "ridge", 99, (0.6, 2.0), {"design": "blocks"}),
-    "series-shuffled": Kind(series, "ridge", 99, (0.6, 2.0)),
+    "series-shuffled": Kind(series, "ridge", 99, (0.6, 2.0), folds_suit_data=False),
     "uneven-blocks": Kind(uneven_blocks, "pls", 19, (2.0, 4.0), BY_RUN),
 }
 
@@ -126,9 +127,12 @@ def main():
             false_alarms = sum(test(kind, seed, 0) for seed in range(sets))
             found = sum(test(kind, sets + seed, effect) for seed in range(sets))
             within = false_alarms <= MOST_FALSE_ALARMS * sets and found >= LEAST_POWER * sets
-            passed &= within
+            promised = kind.folds_suit_data or test is permutation_rejects
+            passed &= within or not promised
             row = f"{name:20} {test.__name__:22} {false_alarms:4} {effect:6} {found:5}"
-            print(row if within else f"{row}  MISSED", flush=True)
+            print(
+                row if within else f"{row}  MISSED{'' if promised else ' (the folds do not suit the data)'}", flush=True
+            )
     return int(not passed)
 
 

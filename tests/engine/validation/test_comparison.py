@@ -87,6 +87,12 @@ def test_one_score_gets_no_fold_based_test(roles, settings, reason):
     assert comparison.rows[0][2] == "–"
 
 
+def test_shuffled_folds_on_a_series_are_pointed_out():
+    series = dataset(*np.hsplit(np.random.default_rng(0).normal(size=(100, 4)).cumsum(axis=0), [3]))
+    assert "Neighbouring rows are alike" in compared(series, "ols").caveat
+    assert compared(series, "ols", design="blocks").caveat == compared(numbers(), "ols").caveat == ""
+
+
 def test_the_curves_peak_never_stands_in_for_a_nested_score():
     comparison = compared(numbers(), "ridge", "ols", nested=False)
     assert (comparison.verdict, comparison.rows[0][1]) == (NEEDS_SCORES, "–")
