@@ -1,7 +1,6 @@
 """What goes on each slide of a deck."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 from engine.data.wording import counted
@@ -13,10 +12,12 @@ from engine.export.views import target_words, views_of
 from engine.figures.catalogue import shown_plots
 from engine.figures.comparison import paired_scores, score_label, titled
 from engine.figures.figure import Figure
-from engine.figures.view import Plot, View
+from engine.figures.null_histogram import null_histogram
+from engine.figures.view import View
 from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from engine.validation.comparison import compare
+from engine.validation.permutation import finished_tests
 
 ROWS_PER_SLIDE = 9
 
@@ -34,26 +35,18 @@ def save_deck(
     if not (views or pinned):
         raise Refusal("There is nothing to put on slides yet. Pick a target, or pin a plot.")
     if views:
-        _add_opening(deck, outcome, views, with_scores=not pinned)
-    steps: list[Callable[[], None]] = [partial(_add_figure, deck, figure) for figure in pinned]
-    if not pinned:
-        shown: set[tuple[str, str]] = set()
-        steps += [
-            partial(_add_plot, deck, plot, view, methods_text(outcome, [view]), shown)
-            for view in views
-            for plot in shown_plots(view, outcome.study.panes)
-        ]
-        steps += [partial(_add_figure, deck, figure) for figure in more]
-    for done, step in enumerate(steps):
+        _add_opening(deck, outcome, views)
+    slides = [(figure, getattr(figure, "notes", "")) for figure in pinned] or _of_analysis(outcome, views, more)
+    for done, (figure, notes) in enumerate(slides):
         stop.check()
-        report(done / len(steps))
-        step()
+        report(done / len(slides))
+        deck.add_figure(figure, notes)
     with replacing(path) as file:
         deck.write(file)
         stop.check()
 
 
-def _add_opening(deck: Deck, outcome: Outcome, views: list[View], with_scores: bool) -> None:
+def _add_opening(deck: Deck, outcome: Outcome, views: list[View]) -> None:
     setup, dataset, methods = views[0].setup, views[0].dataset, methods_text(outcome, views)
     size = f"{counted(len(dataset.x), 'row')}, {counted(len(dataset.features), 'feature')}"
     lines = [f"{outcome.source.name}: {size}", ", ".join(view.name for view in views)]
@@ -61,20 +54,28 @@ def _add_opening(deck: Deck, outcome: Outcome, views: list[View], with_scores: b
     comparison = compare(outcome.results, outcome.names)
     title = f"{score_label(setup)} of {counted(len(views), 'model') if len(views) > 1 else views[0].name}"
     footnote = f"Validation: {setup.plan.description}. {comparison.caveat}"
-    for start in range(0, len(comparison.rows), ROWS_PER_SLIDE):
-        rows = [comparison.headings, *comparison.rows[start : start + ROWS_PER_SLIDE]]
+    # An audience has no use for the time, and without it the type can be larger.
+    kept = [column for column, heading in enumerate(comparison.headings) if heading != "Time"]
+    headings, *body = ([row[column] for column in kept] for row in (comparison.headings, *comparison.rows))
+    for start in range(0, len(body), ROWS_PER_SLIDE):
+        rows = [headings, *body[start : start + ROWS_PER_SLIDE]]
         deck.add_table(titled(title + ", continued" * bool(start), setup), rows, comparison.verdict, footnote, methods)
-    if with_scores and views[0].result.score is not None:
-        deck.add_figure(paired_scores(comparison), methods)
 
 
-def _add_figure(deck: Deck, figure: Figure) -> None:
-    deck.add_figure(figure, getattr(figure, "notes", ""))
-
-
-def _add_plot(deck: Deck, plot: Plot, view: View, methods: str, shown: set[tuple[str, str]]) -> None:
-    """A pane may hold the same plot as another, or one that is the same for every model."""
-    figure = plot.figure(view)
-    if (figure.title, figure.subtitle) not in shown:
-        shown.add((figure.title, figure.subtitle))
-        deck.add_figure(figure, methods)
+def _of_analysis(outcome: Outcome, views: list[View], more: Sequence[Figure]) -> list[tuple[Figure, str]]:
+    """Return each figure with its speaker notes."""
+    methods, tests, slides = methods_text(outcome, views), finished_tests(outcome), []
+    if views[0].result.score is not None:
+        slides.append((paired_scores(compare(outcome.results, outcome.names)), methods))
+    for view in views:
+        view.stop.check()
+        figures = [plot.figure(view) for plot in shown_plots(view, outcome.study.panes)]
+        if (test := tests.get(view.result.job.spec.id)) is not None:
+            figures.append(null_histogram(test, view.result, view.name))
+        own = methods_text(outcome, [view])
+        slides += [(figure, own) for figure in figures]
+    # A pane may hold the same plot as another, or one that is the same for every model.
+    unique: dict[tuple[str, str], tuple[Figure, str]] = {}
+    for figure, notes in (*slides, *((figure, methods) for figure in more)):
+        unique.setdefault((figure.title, figure.subtitle), (figure, notes))
+    return list(unique.values())

@@ -15,7 +15,6 @@ from engine.export.views import target_words
 from engine.figures.view import View
 from engine.models.declaration import Parameter
 from engine.outcome import Outcome
-from engine.validation.paired_test import format_p
 from engine.validation.permutation import finished_tests
 from engine.validation.preprocessing import SAVGOL_ORDER
 from engine.validation.result import format_score
@@ -145,11 +144,8 @@ def _model(outcome: Outcome, view: View) -> Iterable[str]:
     else:
         yield f"Its best validation score was {format_score(result.curve.validation[:, result.best].mean())}."
     if (test := finished_tests(outcome).get(result.job.spec.id)) is not None:
-        p_value = format_p(test.p_value)
-        yield (
-            f"A test with {counted(len(test.null), 'permutation')} that exchanged {test.scheme} "
-            f"gave p {p_value if p_value.startswith('<') else f'= {p_value}'}."
-        )
+        yield f"A test with {counted(len(test.null), 'permutation')} ({test.scheme}) gave p = {test.p_text}."
+        yield from test.notes
     if not np.array_equal(view.points, result.chosen):
         yield f"Its figures, weights and predictions are shown{view.at}, which was picked by hand."
 

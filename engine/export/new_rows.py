@@ -27,7 +27,7 @@ def new_features(spec: DataSpec, source: Source, dataset: Dataset, new: Source) 
     forced = {name for pattern, kind in spec.kinds if kind == "numbers" for name in expand(data.variables, pattern)}
     training = dataset.training_rows if dataset.source_rows is None else dataset.source_rows[dataset.training_rows]
     tables: list[np.ndarray] = []
-    names, notes = [], []
+    names, notes = [], list(new.notes)
     for part in parts:
         theirs = counterparts[part.variable]
         try:
@@ -79,7 +79,8 @@ def _counterparts(needed: list[Variable], new: Source) -> dict[Variable, Variabl
         return {needed[0]: next(iter(new.variables.values()))}  # a lone array is named after its file
     if missing := [variable.name for variable in needed if variable.name not in new.variables]:
         what = "a column" if len(missing) == 1 else counted(len(missing), "column")
-        raise Refusal(f"{new.name} lacks {what} that the model needs: {listed(missing, 6)}.")
+        # The reader's notes may tell why, as with a column that was left out for being empty.
+        raise Refusal(" ".join([f"{new.name} lacks {what} that the model needs: {listed(missing, 6)}.", *new.notes]))
     return {variable: new.variables[variable.name] for variable in needed}
 
 
@@ -108,14 +109,8 @@ def _same_part(part: Part, theirs: Variable) -> Part:
     return replace(part, variable=theirs, picks=picks)
 
 
-def _is_empty(variable: Variable) -> bool:
-    return len(variable.shape) == 1 and variable.kind != "other" and variable.missing == variable.shape[0]
-
-
 def _numbers(part: Part, theirs: Variable, forced: bool) -> np.ndarray:
     """`forced` says that the study reads this variable as numbers, whatever else it holds."""
-    if _is_empty(theirs):
-        return np.full((theirs.shape[0], 1), np.nan)
     theirs = as_numbers(theirs) if forced else theirs
     if theirs.fault or theirs.kind == "other":
         raise Refusal(fault_text(theirs))

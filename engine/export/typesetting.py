@@ -76,7 +76,7 @@ def wrap(text: str, room: float, size: float, most_lines: int, bold: bool = Fals
 
 @cache
 def _advance(letter: str, bold: bool) -> float:
-    font = FontProperties(font_families(), weight="bold" if bold else "normal", size=100)
+    font = FontProperties(family=font_families(), weight="bold" if bold else "normal", size=100)
     # Between two bars, a letter's side bearings count too.
     with_it, without = (
         text_to_path.get_text_width_height_descent(f"|{each}|", font, False)[0] for each in (letter, "")

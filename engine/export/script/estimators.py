@@ -50,7 +50,7 @@ def _logistic(options: Options) -> str:
 
 def _kernel_svm(options: Options) -> str:
     balanced = ', class_weight="balanced"' * (options["class_weight"] == "balanced")
-    return f"SVC(C=C, {_kernel(options)}{balanced}, break_ties=True)"
+    return f"SVC(C=C, {_kernel(options)}{balanced})"
 
 
 def _kernel_ridge(options: Options) -> str:
@@ -84,6 +84,8 @@ def fit_code(view: View) -> str:
         if view.dataset.classes:
             definitions.append(PLS_DA)
             estimator = estimator.replace("PLSRegression", "PLSDA")
+    if estimator.startswith("SVC") and options["class_weight"] == "balanced":
+        body.append("# At a C so small that every row is inside the margin, the intercept is not unique.")
     body.append(f"model = {estimator}")
     if "multiclass" in options:
         if options["class_weight"] == "balanced":

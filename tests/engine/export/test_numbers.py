@@ -1,0 +1,145 @@
+import csv
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from pptx import Presentation
+from python_calamine import CalamineWorkbook
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from engine.data.spec import RowFilter
+from engine.errors import Refusal
+from engine.export.methods import methods_text
+from engine.export.plot_data import plot_table
+from engine.export.spreadsheets import Table, save_table
+from engine.export.tables import all_tables
+from engine.figures.catalogue import PLOTS
+from engine.study import ModelSpec, Preprocessing, Validation
+from tests.engine.export.studies import finished
+from tests.samples import classes, numbers, write_csv
+
+RIDGE = ModelSpec("ridge", grid=(1.0, 500.0))
+
+
+@pytest.mark.parametrize("targets", [1, 6])  # only the first few targets' predictions are kept
+def test_tables_hold_scikit_learns_numbers_at_the_cursor(tmp_path, targets):
+    data, folds = numbers(targets), KFold(5, shuffle=True, random_state=0)
+    _, views = finished(write_csv(tmp_path / "data.csv", data), "y*", RIDGE, cursors={0: 0})
+    tables = {name: table.frame for name, table in all_tables(views).items()}
+    model, last = make_pipeline(StandardScaler(), Ridge(500)), data.targets[-1]
+    scores = cross_val_score(model, data.x, data.y, cv=folds)
+    assert tables["curves"].query("Cursor")[["alpha", "Validation"]].to_numpy()[0] == pytest.approx(
+        [500, scores.mean()]
+    )
+    assert tables["fold-scores"].query("Kind == 'validation'").Score.tolist() == pytest.approx(scores)
+    assert tables["comparison"]["Nested score"][0] == pytest.approx(views[0].result.score.mean)
+    held_out = tables["predictions"].sort_values("Row")
+    assert set(held_out.Model) == set(tables["weights"].Model) == {"Ridge at α = 500"}
+    assert held_out[f"Predicted {last}"].tolist() == pytest.approx(
+        cross_val_predict(model, data.x, data.y[:, -1], cv=folds)
+    )
+    intercept, *weights = tables["weights"].query("Units == 'file'")[f"Weight for {last}"]
+    assert data.x @ weights + intercept == pytest.approx(model.fit(data.x, data.y[:, -1]).predict(data.x))
+
+
+def test_class_tables_name_their_classes_and_test_rows(tmp_path):
+    data = classes(3, apart=5)
+    path = write_csv(tmp_path / "data.csv", data, part=["a", "a", "b"] * 30)
+    pairwise = ModelSpec("svm-l2", grid=(1.0,), options=(("multiclass", "one-vs-one"),))
+    _, views = finished(path, "kind", pairwise, "svm-rbf", test_where=(RowFilter("part", ("b",)),))
+    tables = all_tables(views)
+    tested = tables["predictions"].frame.query("Fold == 'test'")[:30]
+    assert tested.Row.tolist() == list(range(3, 91, 3))
+    assert tested["Predicted kind"].tolist() == [data.classes[code] for code in data.y[2::3]]
+    assert tables["weights"].frame.columns[3] == "Weight for class 1 against class 0"
+    cells = plot_table(PLOTS["confusion"].figure(views[0])).frame.set_index(["True", "Predicted"])
+    assert cells.loc[("class 1", "class 1"), "% of the true class"] == 100
+
+
+def test_a_name_that_looks_like_a_formula_stays_text(tmp_path):
+    names = ["=1+1", "@x", "-1", "+ve", "β 神経"]
+    table = Table("Names", pd.DataFrame({"=A1": names, "Value": [1 / 3, -2, np.nan, np.inf, 0]}))
+    save_table(table, tmp_path / "names.xlsx")
+    rows = (
+        CalamineWorkbook.from_path(tmp_path / "names.xlsx", load_merged_cells=False)
+        .get_sheet_by_name("Names")
+        .to_python()
+    )
+    assert [row[0] for row in rows] == ["=A1", *names] and rows[1][1] == pytest.approx(1 / 3)
+    assert b"<f>" not in zipfile.ZipFile(tmp_path / "names.xlsx").read("xl/worksheets/sheet1.xml")
+    save_table(table, tmp_path / "names.csv")
+    rows = list(csv.reader((tmp_path / "names.csv").read_text("utf-8-sig").splitlines()))
+    assert [row[0] for row in rows] == ["'=A1", "'=1+1", "'@x", "-1", "'+ve", "β 神経"]
+    assert float(rows[1][1]) == 1 / 3
+
+
+def test_a_table_too_long_for_a_sheet_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="Save it as CSV"):
+        save_table(Table("Long", pd.DataFrame({"x": np.zeros(2**20)})), tmp_path / "long.xlsx")
+
+
+def test_the_methods_state_what_was_done(tmp_path):
+    data = numbers()
+    data.y[:3] = data.x[5, 0] = np.nan
+    path = write_csv(tmp_path / "data.csv", data, subject=np.arange(80) % 8)
+    steps, validation = Preprocessing(snv=True, pca=3), Validation(folds=4, seed=9, choice="one-se")
+    outcome, views = finished(path, "y0", "ridge", steps=steps, validation=validation, groups="subject", cursors={0: 1})
+    text, grid = methods_text(outcome, views), views[0].grid
+    for fact in (
+        "y0 from 6 features",
+        "77 rows of data.csv",
+        "Dropped 3 rows with no y0",
+        "fills in 1 missing value",
+        "(SNV), standardized",
+        "3 principal components",
+        "4 shuffled folds that keep each “subject” together (seed 9)",
+        "one standard error",
+        "3 inner folds",
+        f"{len(grid)} log-spaced values of α from {grid.strengths[-1]:g} to {grid.strengths[0]:g}",
+        f"nested score was {views[0].result.score}",
+        f"shown at {grid.describe(1)}, which was picked by hand",
+        f"NumPy {np.__version__}",
+    ):
+        assert fact in text
+    plain = methods_text(*finished(path, "y0", "ols", validation=replace(validation, nested=False)))
+    assert "not nested" in plain and not any(word in plain for word in ("SNV", "inner", "by hand", "standard error"))
+
+
+def test_the_command_line_writes_everything(shrinklab, tmp_path):
+    path, out = write_csv(tmp_path / "data.csv", numbers()), tmp_path / "out"
+    files = {"--slides": "deck.pptx", "--script": "best.py", "--tables": "t.csv", "--methods": "methods.txt"}
+    options = [word for option, name in files.items() for word in (option, out / name)]
+    status, _, errors = shrinklab("fit", path, "--y", "y0", "--model", "ols", "--model", "pls", "--grid", "1", *options)
+    assert status == 0, errors
+    assert {"best.py", "best-pls.py", "t-curves.csv", "t-weights.csv"} <= {each.name for each in out.iterdir()}
+    assert "LinearRegression" in (out / "best.py").read_text("utf-8")
+    deck = Presentation(out / "deck.pptx")
+    slides = list(deck.slides)
+    assert [slide.shapes.title.text for slide in slides[:3]] == [
+        "Predicting y0",
+        "R² of 2 models",
+        "Nested score in each fold",
+    ]
+    (table,) = (shape.table for shape in slides[1].shapes if shape.has_table)
+    assert [row.cells[0].text for row in table.rows] == ["Model", "OLS", "PLS", "Training mean"]
+    assert slides[1].notes_slide.notes_text_frame.text == (out / "methods.txt").read_text("utf-8").strip()
+    for slide in slides:
+        assert slide.shapes.title.text and "5 shuffled folds (seed 0)" in slide.notes_slide.notes_text_frame.text
+        for shape in slide.shapes:
+            assert (
+                0 <= shape.left <= deck.slide_width - shape.width and 0 <= shape.top <= deck.slide_height - shape.height
+            )
+
+
+def test_the_command_line_refuses_a_wrong_ending_and_spares_the_data(shrinklab, tmp_path):
+    path = write_csv(tmp_path / "data.csv", numbers())
+    before = path.read_bytes()
+    for option, cause in (("--slides", "must end in .pptx"), ("--methods", "is the data itself")):
+        status, _, errors = shrinklab("fit", path, "--y", "y0", option, path)
+        assert status == 2 and cause in errors
+    assert path.read_bytes() == before

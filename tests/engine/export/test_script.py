@@ -1,0 +1,146 @@
+"""Scripts are run, and must give Shrinklab's scores and predictions from scikit-learn alone."""
+
+import runpy
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.data.spec import RowFilter
+from engine.export.script.estimators import ESTIMATORS
+from engine.export.script.scoring import METRICS as SCRIPT_METRICS
+from engine.export.script.writing import save_script
+from engine.models.catalogue import MODELS
+from engine.study import ModelSpec, Preprocessing, Validation
+from engine.validation.metrics import METRICS
+from tests.engine.export.studies import finished
+from tests.samples import classes, numbers, write_csv
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # scikit-learn's, about small folds
+GRIDS = {"C": (0.03, 1.0), "alpha": (0.03, 0.3, 30.0), "components": (1.0, 3.0)}
+THREE = Validation(folds=3)
+
+
+@pytest.fixture
+def reproduce(tmp_path, monkeypatch):
+    def check(outcome, view, search=False, tolerance=1e-6):
+        path = tmp_path / "scripts" / "model.py"
+        written = save_script(outcome, view, path)
+        monkeypatch.setattr(sys, "argv", [str(path), *["--search"] * search])
+        names = runpy.run_path(str(path))
+        if (score := view.result.score) is not None:
+            ours = view.setup.over_targets(names[f"{score.kind}_scores"])
+            assert ours == pytest.approx(score.folds, abs=tolerance)
+        if len(set(view.points)) == 1:
+            ours = view.setup.over_targets(names["validation_scores"])
+            assert ours == pytest.approx(view.result.curve.validation[:, view.cursor], abs=tolerance)
+        dataset = view.dataset
+        outputs = view.fit.outputs_at(view.fit.preprocessor.apply(dataset.x, np.arange(len(dataset.x))), view.points)
+        predicted = np.column_stack([model.predict(names["X"]) for model in names.get("models", [names["model"]])])
+        if dataset.classes:
+            assert predicted[:, 0].tolist() == [dataset.classes[code] for code in outputs.argmax(axis=1)]
+        else:
+            assert predicted == pytest.approx(outputs, abs=1e-5)
+        return path.read_text(encoding="utf-8"), written
+
+    return check
+
+
+def spec_of(name, **settings):
+    strength = MODELS[name].strength
+    return ModelSpec(name, grid=GRIDS[strength.name] if strength else (), **settings)
+
+
+def file_of(tmp_path, task, count):
+    data = classes(count, rows=60) if task == "classes" else numbers(count, rows=60)
+    if task == "classes":
+        data.y[:10] = 0  # unequal classes, for the weights to matter
+    return write_csv(tmp_path / "data.csv", data, subject=[f"s{row % 6}" for row in range(60)]), (
+        "kind" if task == "classes" else "y*"
+    )
+
+
+def test_every_model_and_metric_has_an_equivalent():
+    assert set(ESTIMATORS) == set(MODELS) and set(SCRIPT_METRICS) == set(METRICS)
+
+
+CASES = [
+    (name, task, count, options)
+    for name, model in MODELS.items()
+    for task in model.tasks
+    for count, options in [
+        (2 if task == "classes" else 1, ()),
+        (3, ()),
+        *((3, ((option.name, choice),)) for option in model.options for choice in option.choices[1:]),
+    ]
+] + [("svm-l2", "classes", 3, (("loss", "hinge"), ("multiclass", "one-vs-one"), ("class_weight", "balanced")))]
+
+
+@pytest.mark.parametrize(("name", "task", "count", "options"), CASES, ids=str)
+def test_every_model_with_every_option(reproduce, tmp_path, name, task, count, options):
+    model = spec_of(name, options=options)
+    if name == "svm-rbf" and ("class_weight", "balanced") in options:
+        model = replace(model, grid=(3.0, 30.0))  # at a tiny C, any intercept in a wide range is optimal
+    outcome, (view,) = finished(*file_of(tmp_path, task, count), model, validation=THREE, features=("x*",))
+    text, written = reproduce(outcome, view, search=count < 3)
+    assert len(written) == 1 and "read_csv" in text and len(text.splitlines()) < 90
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric(reproduce, tmp_path, metric):
+    validation = Validation(folds=3, metric=metric, over_targets="median")
+    path, target = file_of(tmp_path, METRICS[metric].task, 3)
+    outcome, (view,) = finished(path, target, spec_of("pls"), validation=validation, features=("x*",))
+    reproduce(outcome, view, search=METRICS[metric].lower_is_better)
+
+
+TEST_SET = {"test_where": (RowFilter("subject", ("s1", "s2")),)}
+DESIGNS = {
+    "groups": (THREE, {"groups": "subject"}, {}),
+    "draws": (Validation("draws", draws=2), {"groups": "subject"}, {}),
+    "blocks": (Validation("blocks", folds=3), {}, {}),
+    "two folds": (Validation(folds=2, seed=7), {}, {}),
+    "pooled": (Validation("leave-one-out"), {"where": (RowFilter("subject", ("s1",)),)}, {"grid": (1.0, 30.0)}),
+    "one SE": (Validation(folds=3, choice="one-se"), {}, {"model": "elastic-net", "second": (0.2, 0.9)}),
+    "not nested": (Validation(folds=3, nested=False), {}, {}),
+    "test set": (THREE, TEST_SET, {}),
+    "per target": (THREE, {}, {"per_target": True}),
+    "per target, with a test set": (THREE, TEST_SET, {"per_target": True}),
+    "per target, not nested": (Validation(folds=3, nested=False), {}, {"per_target": True}),
+}
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_every_design_with_its_search(reproduce, tmp_path, design):
+    validation, roles, settings = DESIGNS[design]
+    model = ModelSpec(**{"model": "ridge", "grid": (0.1, 3.0, 30.0)} | settings)
+    outcome, (view,) = finished(
+        *file_of(tmp_path, "numbers", 2), model, validation=validation, features=("x*",), **roles
+    )
+    reproduce(outcome, view, search=True)
+    reproduce(outcome, view)
+
+
+def test_preprocessing_categories_missing_values_and_the_cursor(reproduce, tmp_path):
+    data = numbers(features=9)
+    data.x[::7, 2] = data.y[5] = np.nan
+    path = write_csv(tmp_path / "data.csv", data, site=list("abcd") * 20)
+    steps = Preprocessing(snv=True, savgol_window=5, savgol_derivative=1, pca=4)
+    outcome, (view,) = finished(path, "y0", spec_of("ridge"), steps=steps, cursors={0: 0}, features=("x*", "site"))
+    assert view.cursor != view.result.best
+    text, written = reproduce(outcome, view)
+    assert "Ridge at α = 30" in text and written[1].name == "model-data.npz"
+
+
+def test_awkward_names_cannot_break_out_and_shrinklab_is_not_needed(tmp_path):
+    data, target = numbers(), 'coding: """ \\ {x} 収率'
+    frame = pd.DataFrame(data.x, columns=['a"b', "c\\", "$β", "pd", "import sys", "#"]).assign(**{target: data.y})
+    frame.to_csv(tmp_path / "my data.csv", sep=";", decimal=",", index=False)
+    outcome, (view,) = finished(tmp_path / "my data.csv", target, "ridge")
+    assert save_script(outcome, view, tmp_path / "model.py") == [tmp_path / "model.py"]
+    assert "engine" not in (tmp_path / "model.py").read_text(encoding="utf-8")
+    run = subprocess.run([sys.executable, "-I", tmp_path / "model.py"], capture_output=True, text=True, check=True)
+    assert f"Nested r2: {view.result.score.mean:.6g} (" in run.stdout

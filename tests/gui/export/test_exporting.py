@@ -1,0 +1,190 @@
+import threading
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from PIL import Image
+from pptx import Presentation
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from engine.data.readers import sheet_names
+from engine.export.tables import TABLES
+from engine.models.catalogue import MODELS
+from gui.export.menu import TABLE_ENTRIES
+from tests.gui.data_panel.user import LEFT
+from tests.samples import numbers, write_csv
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def app(app, tmp_path):
+    app.open(write_csv(tmp_path / "data.csv", numbers()), "y0")
+    return app
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """PLS does not finish until this is set."""
+    opened, model = threading.Event(), MODELS["pls"]
+
+    def fit(problem, counts, second, stop):
+        while not opened.wait(0.002):
+            stop.check()
+        return model.fit(problem, counts, second, stop)
+
+    monkeypatch.setitem(MODELS, "pls", replace(model, fit=fit))
+    return opened
+
+
+def press(app, key):
+    app.window.activateWindow()
+    QTest.qWaitForWindowActive(app.window)
+    QTest.keyClick(app.window.focusWidget(), key, CONTROL)
+    app.wait()
+
+
+def titles(path):
+    return [slide.shapes.title.text for slide in Presentation(path).slides]
+
+
+def test_the_dialog_saves_what_it_previews_and_remembers_the_page(app, tmp_path):
+    area = app.pane("predicted").canvas.area
+    QTest.keyClick(area, Qt.Key.Key_Plus)
+    QTest.mouseClick(app.pane("predicted").export_button, LEFT)
+    app.wait()
+    app.choose("Preset", "One journal column")
+    app.choose("Background", "Dark")
+    app.type("Resolution", "100")
+    before = app.dialog.preview.image
+    app.type("Title", "My $title$")
+    assert app.dialog.preview.image != before and app.dialog.preview.image.pixelColor(0, 0).name() == "#1c1f26"
+    assert "350 × 290 pixels" in app.reads() and app.find("Preset").currentText() == "Custom"
+    assert app.dialog.request.shown[0].x.limits == pytest.approx(area.box.viewRange()[0])
+    app.click("Keep zoom")
+    assert app.dialog.request.shown[0].x.limits == area.figure.x.limits
+    app.choose("Format", "SVG")
+    app.answer_file_dialog(tmp_path / "plot")
+    app.click("Save")
+    assert ">My $title$<" in (tmp_path / "plot.svg").read_text("utf-8")
+    area.setFocus()
+    press(app, Qt.Key.Key_C)
+    assert QApplication.clipboard().image().size().toTuple() == (350, 290)
+
+
+def test_all_panes_as_one_figure_as_files_and_as_a_gif(app, tmp_path):
+    app.add_model("pls")
+    for scope, kind, name in (
+        ("one figure", "SVG", "all.svg"),
+        ("a file each", "SVG", "each"),
+        ("One plot", "GIF", "a.gif"),
+    ):
+        app.menu("Export all panes…")
+        app.choose("Export", scope)
+        app.choose("Format", kind)
+        app.type("Resolution", "50")
+        app.answer_file_dialog(tmp_path / name)
+        app.click("Save")
+    assert all(f">{letter}<" in (tmp_path / "all.svg").read_text("utf-8") for letter in "ABCD")
+    assert len(list((tmp_path / "each").glob("pls-*.svg"))) == 4
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.n_frames == len(app.focus.view.grid)
+
+
+def test_a_failure_is_shown_and_keeps_what_was_typed(app, tmp_path):
+    app.menu("Export plot…")
+    app.type("Title", "Kept")
+    app.answer_file_dialog(tmp_path / "data.csv" / "plot.png")
+    app.click("Save")
+    assert "“plot.png” could not be written" in app.reads()
+    app.click("Try again")
+    assert app.find("Title").text() == "Kept"
+
+
+def test_the_tray_keeps_plots_as_they_were_and_orders_the_slides(app, tmp_path):
+    tray, pinned_at = app.workspace.tray, app.focus.view.at
+    assert not tray.isVisible()
+    for plot in ("curve", "histogram"):
+        QTest.mouseClick(app.pane(plot).pin_button, LEFT)
+    app.pane("predicted").canvas.area.setFocus()
+    press(app, Qt.Key.Key_P)
+    app.click("Move earlier")
+    app.click_row("Pinned plots", "training")
+    app.click("Unpin")
+    app.menu("Undo")
+    tray.pins.model().moveRow(QModelIndex(), 0, QModelIndex(), 3)  # as a drop does
+    app.type("Folds", "3")
+    app.answer_file_dialog(tmp_path / "deck.pptx")
+    QTest.mouseClick(tray.slides_button, LEFT)
+    app.wait()
+    plots = ["Ridge: predicted against observed", "Ridge: weights", "Ridge: training and validation"]
+    assert titles(tmp_path / "deck.pptx")[2:] == plots
+    notes = [slide.notes_slide.notes_text_frame.text for slide in Presentation(tmp_path / "deck.pptx").slides]
+    assert "3 shuffled folds" in notes[1] and "5 shuffled folds" in notes[2] and pinned_at in notes[2]
+
+
+def test_the_deck_waits_for_running_fits(app, gate, tmp_path):
+    app.add_model("pls", wait=False)
+    app.answer_file_dialog(tmp_path / "deck.pptx")
+    QTest.mouseClick(app.find("Slides"), LEFT)
+    QTest.qWait(30)
+    assert "Fitting PLS" in app.window.status.label.text()
+    gate.set()
+    app.wait()
+    assert {"R² of 2 models", "Ridge: weights", "PLS: latent space"} <= set(titles(tmp_path / "deck.pptx"))
+
+
+def test_a_cancelled_fit_gives_no_partial_deck(app, gate, tmp_path):
+    app.add_model("pls", wait=False)
+    app.answer_file_dialog(tmp_path / "deck.pptx")
+    QTest.mouseClick(app.find("Slides"), LEFT)
+    app.menu("Cancel running work")
+    app.click("Slides")
+    assert "PLS has not been fitted" in app.reads() and not (tmp_path / "deck.pptx").exists()
+
+
+def test_numbers_follow_the_cursor_and_state_it(app, tmp_path):
+    assert list(TABLE_ENTRIES) == list(TABLES)
+    app.focus.move_cursor(3)
+    app.wait()
+    stated = f"Ridge{app.focus.view.at}"
+    files = {"Weights…": "w.csv", "All tables…": "all.xlsx", "Plot's data…": "plot.csv", "Scikit-learn script…": "s.py"}
+    for entry, name in files.items():
+        app.answer_file_dialog(tmp_path / name)
+        app.menu(entry)
+    assert set(pd.read_csv(tmp_path / "w.csv").Model) == {stated} and stated in (tmp_path / "s.py").read_text("utf-8")
+    assert sheet_names(tmp_path / "all.xlsx")[-2:] == ("Weights", "Notes")
+    plotted = pd.read_csv(tmp_path / "plot.csv").query("Series == 'Training'")
+    assert plotted["R²"].tolist() == pytest.approx(app.focus.view.result.curve.train.mean(axis=0))
+    app.menu("Methods paragraph…")
+    app.click("Copy")
+    assert f"shown{app.focus.view.at}" in QApplication.clipboard().text()
+
+
+def test_applying_the_model_to_a_file(app, tmp_path):
+    new = pd.read_csv(tmp_path / "data.csv")[:7].drop(columns="y0")
+    new.drop(columns="x2").to_csv(tmp_path / "new.csv", index=False)
+    app.answer_file_dialog(tmp_path / "new.csv")
+    app.menu("Apply model to a file…")
+    assert "lacks a column that the model needs: x2" in app.reads()
+    new.to_csv(tmp_path / "new.csv", index=False)
+    app.click("Try again")
+    assert f"Ridge{app.focus.view.at}, applied to 7 rows of new.csv" in app.reads()
+    app.click("Save")
+    assert "is the data itself" in app.reads()
+    app.answer_file_dialog(tmp_path / "out.csv")
+    app.click("Try again")
+    expected = app.focus.view.fit.outputs_at(app.focus.view.x[:7], app.focus.view.points)[:, 0]
+    assert pd.read_csv(tmp_path / "out.csv")["Predicted y0"].tolist() == pytest.approx(expected)
+
+
+def test_a_table_keeps_its_own_ctrl_c(app):
+    app.workspace.show_tab("Compare")
+    app.wait()
+    app.window.activateWindow()
+    QTest.qWaitForWindowActive(app.window)
+    app.find("Scores").setFocus()
+    press(app, Qt.Key.Key_C)
+    assert "Ridge" in QApplication.clipboard().text()
