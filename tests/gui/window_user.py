@@ -72,6 +72,7 @@ class WindowUser(User):
         self.answer_file_dialog(path)
         QTest.mouseClick(pane.export_button, LEFT)
         self.wait()
+        self.click("Save")
 
     def close(self):
         """Close the window, and discard what is unsaved."""
