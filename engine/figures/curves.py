@@ -7,6 +7,8 @@ from engine.figures.layout import padded
 from engine.figures.view import Plot, View
 from engine.validation.result import format_score
 
+ON_MAP = "#e0641a"  # shows on every colour of the map, in either theme
+
 
 def strength_axis(view: View) -> Axis:
     parameter = view.model.strength
@@ -131,8 +133,8 @@ def parameter_map(view: View) -> Figure:
     best, cursor = [view.result.best], [view.cursor]
     layers = (
         Image(mean.reshape(grid.shape)[:, order]),
-        Points(columns[best], rows[best], "ink", "Best", size=11, marker="star", opacity=1),
-        Points(columns[cursor], rows[cursor], "#e0641a", "Cursor", size=16, hollow=True, opacity=1),
+        Points(columns[best], rows[best], ON_MAP, "Best", size=11, marker="star", opacity=1),
+        Points(columns[cursor], rows[cursor], ON_MAP, "Cursor", size=16, hollow=True, opacity=1),
     )
     x = Axis(strength_axis(view).label, names=tuple(f"{value:g}" for value in grid.strengths[order]))
     names = tuple(f"{value:.3g}" for value in grid.seconds)

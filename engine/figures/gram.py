@@ -24,8 +24,8 @@ def _draw(view: View, second: int, target: int) -> Figure:
     values = kernel(x, x)
     # A row is far more like itself than like any other, so the diagonal does not set the scale.
     apart = values[~np.eye(count, dtype=bool)]
-    low, high = np.quantile(apart, [0.01, 0.99]).tolist()
-    reach = max(-low, high) or 1.0
+    lowest, low, high = np.quantile(apart, [0.01, 0.2, 0.99]).tolist()
+    reach = max(-lowest, high) or 1.0
     scale = ColourScale(FORMULAS[kernel.kind], (-reach, reach), "signed")
     if kernel.kind != "linear":
         scale = ColourScale(scale.label, (low, high) if high - low > 1e-9 else (0, max(high, 1)), "amount")

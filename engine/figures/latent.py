@@ -1,5 +1,7 @@
 """The samples in the space that PLS shares between the features and the targets."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.figures.figure import Axis, Figure, Layer, Line, Rule
@@ -7,11 +9,12 @@ from engine.figures.samples import COLOUR, by_choice
 from engine.figures.view import Control, Plot, View, remembered
 from engine.figures.weights_by_feature import refit_warning
 from engine.solvers.path import LatentPath
+from engine.solvers.ridge import column_squares
 from engine.validation.latent_folds import LatentFolds, LatentScores, latent_folds, latent_scores_of
 from engine.validation.metrics import pearson
 
 GROUP = "Latent space"
-ROW_KINDS = ("Training rows", "Held-out rows", "Test rows")
+ROW_KINDS = ("Training", "Held-out", "Test")
 
 
 def is_latent(view: View) -> bool:
@@ -48,8 +51,8 @@ def _test_scores(view: View) -> LatentScores:
 def _shown_scores(view: View) -> tuple[LatentScores, str]:
     kind = view.choice(ROWS)
     if kind == 2:
-        return remembered(view.fit, "latent test", lambda: _test_scores(view)), ROW_KINDS[kind]
-    return held_out_folds(view).scores if kind else _training_scores(view), ROW_KINDS[kind]
+        return remembered(view.fit, "latent test", lambda: _test_scores(view)), "Test rows"
+    return held_out_folds(view).scores if kind else _training_scores(view), f"{ROW_KINDS[kind]} rows"
 
 
 def _numbered(view: View) -> list[str]:
@@ -68,7 +71,7 @@ COMPONENT = Control(
     lambda view: ["last", *_numbered(view)],
     needs_label=True,
 )
-AGAINST = Control("against", "Against", "The component along the horizontal axis.", _numbered, needs_label=True)
+AGAINST = Control("against", "Across", "The component along the horizontal axis.", _numbered, needs_label=True)
 ROWS = Control(
     "rows",
     "Rows",
@@ -96,7 +99,7 @@ def x_shares(view: View) -> np.ndarray:
 
     def compute() -> np.ndarray:
         t, loadings = latent_scores(view)[0], latent_path(view).x_loadings
-        return np.vecdot(t, t, axis=0) * np.vecdot(loadings, loadings, axis=0) / (np.vdot(view.x, view.x) or 1)
+        return column_squares(t) * column_squares(loadings) / (np.vdot(view.x, view.x) or 1)
 
     return remembered(view.fit, "x shares", compute)
 
@@ -137,7 +140,10 @@ def component_against_component(view: View) -> Figure:
     return Figure(f"{view.name}: latent space", subtitle, axis(first), y_axis, (*rules, *samples), scale)
 
 
+# Four controls share one row, so their texts are short.
+_SCATTER_CONTROLS = (AGAINST, replace(COMPONENT, label="Up"), replace(COLOUR, needs_label=False), ROWS)
+
 PLOTS = (
     Plot("t-u", "T against U", GROUP, t_against_u, is_latent, (COMPONENT, COLOUR, ROWS)),
-    Plot("latent", "Latent scatter", GROUP, component_against_component, is_latent, (COMPONENT, AGAINST, COLOUR, ROWS)),
+    Plot("latent", "Latent scatter", GROUP, component_against_component, is_latent, _SCATTER_CONTROLS),
 )

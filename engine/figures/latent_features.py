@@ -85,6 +85,6 @@ def _has_y_loadings(view: View) -> bool:
 PLOTS = (
     Plot("loadings", "X loadings", GROUP, x_loadings, is_latent, (COMPONENT, LAYOUT)),
     Plot("y-loadings", "Y loadings", GROUP, y_loadings, _has_y_loadings, (COMPONENT,)),
-    Plot("vip", "Variable importance (VIP)", GROUP, vip, is_latent, (LAYOUT,)),
+    Plot("vip", "Importance (VIP)", GROUP, vip, is_latent, (LAYOUT,)),
     Plot("effective", "Effective weights", GROUP, effective_weights, is_latent, (OUTPUT, LAYOUT)),
 )

@@ -17,6 +17,7 @@ from engine.figures.latent import (
 from engine.figures.layout import padded
 from engine.figures.samples import COLOUR, by_choice
 from engine.figures.view import Plot, View, remembered
+from engine.solvers.ridge import column_squares
 
 CONFIDENCE = 0.95
 
@@ -27,7 +28,7 @@ def y_shares(view: View) -> np.ndarray:
     def compute() -> np.ndarray:
         path, t = latent_path(view), latent_scores(view)[0]
         y = view.y if path.coding is None else path.coding.sides[view.codes]
-        return t.var(axis=0) * np.vecdot(path.y_loadings, path.y_loadings, axis=0) / (y.var(axis=0).sum() or 1)
+        return t.var(axis=0) * column_squares(path.y_loadings) / (y.var(axis=0).sum() or 1)
 
     return remembered(view.fit, "y shares", compute)
 
@@ -39,7 +40,7 @@ def _so_far(view: View, shares: np.ndarray) -> np.ndarray:
 
 def _by_components(view: View, title: str, subtitle: str, y: Axis, lines: list[Line]) -> Figure:
     dots = [Points(line.x, line.y, line.colour, size=4, opacity=1) for line in lines]
-    layers = (*lines, *dots, cursor_rule(view))
+    layers: tuple[Layer, ...] = (*lines, *dots, cursor_rule(view))
     return Figure(f"{view.name}: {title}", subtitle, strength_axis(view), y, layers, handles=cursor_handles(view))
 
 

@@ -42,14 +42,14 @@ def _rules(view: View, vertical: bool) -> list[Rule]:
 def ranked_margins(view: View) -> Figure:
     output = view.choice(OUTPUT)
     rows, margins = sample_margins(view, output)
-    order = np.argsort(margins)
+    order = np.lexsort((margins, view.dataset.y[rows]))
     subtitle = f"{np.sum(margins <= 0):,} on the wrong side"
     if "margin" in view.model.traits:
         subtitle += f", {np.sum(margins <= 1 + ON_MARGIN):,} support vectors"
     return Figure(
         f"{view.name}: margins for {output_names(view)[output]}",
         subtitle + view.at,
-        Axis("Training samples, smallest margin first", whole=True),
+        Axis("Training samples, by class and margin", whole=True),
         Axis(MARGIN_LABEL, limits=padded(np.r_[0, 1, margins])),
         (*_rules(view, False), *by_class(view, np.arange(1.0, len(rows) + 1), margins[order], rows[order])),
     )

@@ -14,6 +14,7 @@ from engine.models.declaration import Problem
 from engine.solvers.path import Path
 
 MESH = 80
+COARSE_MESH, MANY_PAIRS = 48, 500
 MOST_REFIT_ROWS = 1000
 ON_MARGIN = 2e-3  # a kernel solver leaves support vectors within its tolerance of the margin
 
@@ -52,17 +53,22 @@ def class_regions(view: View) -> Figure:
         title = f"{view.name}: refit on two principal components"
         subtitle = f"Refit on 2 components{rows}{view.at}"
     has_margin = "margin" in view.model.traits
-    ranges = [padded(plane[:, axis]) for axis in (0, 1)]
-    mesh = [np.linspace(*bounds, MESH) for bounds in ranges]
+    coding = path.coding
+    assert coding is not None
+    side = COARSE_MESH if coding.outputs > MANY_PAIRS else MESH
+    mesh = [np.linspace(*padded(plane[:, axis]), side) for axis in (0, 1)]
     drawn = [mesh[axis] * unit[axis] + offset[axis] for axis in (0, 1)]
-    areas, lines = region_layers(path, strength, mesh, drawn, view.fit.present, has_margin)
+
+    def compute() -> tuple[list[Layer], list[Layer], np.ndarray]:
+        sides = coding.sides[codes[shown]]
+        margins = sides * path.predict(plane, slice(strength, strength + 1))[0]
+        support = ((sides != 0) & (margins <= 1 + ON_MARGIN)).any(axis=1)
+        return *region_layers(path, strength, mesh, drawn, view.fit.present, has_margin), support
+
+    areas, lines, support = remembered(view.fit, ("region layers", view.cursor), compute)
     x, y = (plane * unit + offset).T
     layers = areas + by_class(view, x, y, view.dataset.training_rows[shown])
     if has_margin:
-        assert path.coding is not None
-        sides = path.coding.sides[codes[shown]]
-        margins = sides * path.predict(plane, slice(strength, strength + 1))[0]
-        support = ((sides != 0) & (margins <= 1 + ON_MARGIN)).any(axis=1)
         layers.append(support_rings(x, y, view.dataset.training_rows[shown], support))
     x_axis, y_axis = (Axis(names[axis], limits=(drawn[axis][0], drawn[axis][-1])) for axis in (0, 1))
     return Figure(title, subtitle, x_axis, y_axis, (*layers, *lines))
@@ -80,7 +86,10 @@ def region_layers(
     if coding.classes == 2:
         winner, lead = (decisions[:, 0] > 0).astype(int), np.abs(decisions[:, 0])
     elif coding.pairwise:
-        winner = path.class_scores(places, at)[0].argmax(axis=1)
+        votes = coding.class_scores(decisions).round()
+        winner, tied = votes.argmax(axis=1), (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
+        if tied.any():  # each model breaks ties in its own way
+            winner[tied] = path.class_scores(places[tied], at)[0].argmax(axis=1)
         own_pairs = np.nonzero(coding.sides)[1].reshape(coding.classes, -1)[winner]
         lead = np.abs(np.take_along_axis(decisions, own_pairs, axis=1)).min(axis=1)
     else:

@@ -1,5 +1,7 @@
 """ROC curves of held-out rows. Each fold has its own, as the scores of different fits are not on one scale."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.figures.colours import PALETTE, colour_of
@@ -59,7 +61,7 @@ def roc_curves(view: View) -> Figure:
     x, areas = np.append(0, FALSE_RATES), []
     layers: list[Layer] = [Line(np.arange(2.0), np.arange(2.0), "muted", width=1.1, dash="dotted")]
     for code in codes:
-        curves, area = class_roc(view, code)
+        curves, area = remembered(view.held_out, ("roc", code, view.cursor), partial(class_roc, view, code))
         colour, label = colour_of(code), view.dataset.classes[code]
         if len(codes) == 1 and 1 < len(curves) <= MOST_FOLDS_DRAWN:
             for fold, curve in enumerate(curves):

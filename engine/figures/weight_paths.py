@@ -72,7 +72,9 @@ def _on_same_axis(view: View) -> list[View]:
     return [view, *(other for other in others if strength_axis(other) == strength_axis(view))]
 
 
-def _against_strength(view: View, measure: Callable[[View, int], np.ndarray], y: Axis, models: list[View]) -> Figure:
+def _against_strength(
+    view: View, title: str, measure: Callable[[View, int], np.ndarray], y: Axis, models: list[View]
+) -> Figure:
     output, here = view.choice(OUTPUT), [view.grid.place(view.cursor)[1]]
     layers: list[Layer] = [
         Line(each.grid.strengths, measure(each, output), each.colour, each.name * (len(models) > 1), 2, name=each.name)
@@ -82,7 +84,7 @@ def _against_strength(view: View, measure: Callable[[View, int], np.ndarray], y:
     layers += [cursor_rule(view), Points(view.grid.strengths[here], value, view.colour, size=8, opacity=1)]
     amount = "undefined" if np.isnan(value[0]) else f"{value[0]:,}" if y.whole else f"{value[0]:.3g}"
     return Figure(
-        f"{y.label} for {output_names(view)[output]}",
+        f"{title} for {output_names(view)[output]}",
         f"{view.name}{view.at_point(view.cursor)}: {amount}",
         strength_axis(view),
         y,
@@ -94,17 +96,17 @@ def _against_strength(view: View, measure: Callable[[View, int], np.ndarray], y:
 def sparsity_path(view: View) -> Figure:
     features = len(view.dataset.features)
     y = Axis(f"Weights in use, of {features:,}", whole=True)
-    return _against_strength(view, weights_in_use, y, _on_same_axis(view))
+    return _against_strength(view, "Weights in use", weights_in_use, y, _on_same_axis(view))
 
 
 def norm_path(view: View) -> Figure:
     y = Axis("Length of the weights, ‖w‖", log=bool(view.dataset.classes) and strength_axis(view).log)
-    return _against_strength(view, weight_norms, y, _on_same_axis(view))
+    return _against_strength(view, "Length of the weights", weight_norms, y, _on_same_axis(view))
 
 
 def margin_path(view: View) -> Figure:
     models = [each for each in _on_same_axis(view) if _has_margin(each)]
-    return _against_strength(view, margin_widths, Axis("Margin width, 2/‖w‖", log=True), models)
+    return _against_strength(view, "Margin width", margin_widths, Axis("Margin width, 2/‖w‖", log=True), models)
 
 
 def has_weight_path(view: View) -> bool:

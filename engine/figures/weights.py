@@ -126,7 +126,8 @@ def two_histograms(view: View) -> Figure:
     found = [_weights_and_place(model, output) for model in models]
     reach = max(float(np.abs(weights).max()) for weights, _ in found) or 1.0
     bars, zero_bars, used = [], [], []
-    for side, model, (weights, at) in zip((-1, 1), models, found, strict=True):
+    both_have_zeros = not any(weights.all() for weights, _ in found)
+    for side, model, (weights, at) in zip((-both_have_zeros, both_have_zeros), models, found, strict=True):
         bars.append(histogram_bars(weights, reach, model.colour, model.name + at, 0.5))
         used.append(np.count_nonzero(weights))
         if zeros := len(weights) - used[-1]:
@@ -164,5 +165,5 @@ def _has_company(view: View) -> bool:
 PLOTS = (
     Plot("histogram", "Weight histogram", "Weights", histogram, is_linear, (POOL,)),
     Plot("histograms", "Both weight histograms", "Two models", two_histograms, _has_company, (POOL, OTHER)),
-    Plot("against", "Weights against weights", "Two models", weights_against_weights, _has_company, (OUTPUT, OTHER)),
+    Plot("against", "Weights compared", "Two models", weights_against_weights, _has_company, (OUTPUT, OTHER)),
 )

@@ -121,7 +121,7 @@ def _has_features_to_compare(view: View) -> bool:
 
 PLOTS = (
     Plot("ranked", "Ranked weights", "Weights", ranked_weights, is_linear, (OUTPUT, COUNT, FOLDS)),
-    Plot("profile", "Weights along the features", "Weights", weight_profile, _has_features_to_compare, (OUTPUT,)),
+    Plot("profile", "Weights by feature", "Weights", weight_profile, _has_features_to_compare, (OUTPUT,)),
     Plot(
         "patterns", "Activation patterns", "Weights", patterns_and_weights, _has_features_to_compare, (OUTPUT, LAYOUT)
     ),

@@ -19,7 +19,7 @@ class LatentScores:
     rows: np.ndarray  # of the Dataset
     t: np.ndarray
     u: np.ndarray
-    places: np.ndarray  # T, on the axes of the fit to all training rows
+    places: np.ndarray  # T, on axes that the folds share
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ def latent_folds(job: Job, whole: Fit, stop: Stop) -> LatentFolds:
     # Repeated folds hold a row out several times. It is drawn once.
     rows, first = np.unique(np.concatenate([split.test for split in job.setup.plan.outer]), return_index=True)
     t, u, places = np.concatenate(scores, axis=1)[:, first]
-    return LatentFolds(LatentScores(rows, t, u, places), 1 - np.sum(errors, axis=0) / (sum(totals) or np.nan))
+    q2 = 1 - np.sum(errors, axis=0) / (sum(totals) or np.nan)
+    # The whole fit has seen every label, and on noise its axes point wherever chance parts the classes best. So the
+    # folds are turned onto them only where the model predicts something.
+    return LatentFolds(LatentScores(rows, t, u, places if q2.max() > 0 else t), q2)
 
 
 def _targets(job: Job, rows: np.ndarray) -> np.ndarray:

@@ -8,9 +8,11 @@ from engine.figures.catalogue import PLOTS, default_plots, suitable_plots
 from engine.figures.colours import colour_of
 from engine.figures.figure import Area, Axis, Bars, Image, Points
 from engine.figures.layout import limits, ticks
+from engine.figures.regions import region_layers
 from engine.figures.view import View
 from engine.models.catalogue import MODELS
-from tests.samples import classes, fitted, numbers
+from engine.study import Preprocessing
+from tests.samples import classes, dataset, fitted, labels, numbers
 
 
 def samples(figure, hollow=False):
@@ -33,6 +35,31 @@ def test_every_plot_draws_at_both_ends_of_the_path(name, task, features):
             assert np.isfinite([limits(figure, True), limits(figure, False)]).all(), plot.name
 
 
+def _awkward(task):
+    """Gaps, a constant feature, an empty one, a test set, and a class that one fold lacks or a constant target."""
+    data = classes(3, 40, 12) if task == "classes" else numbers(2, 40, 12)
+    data.x[::7, 1], data.x[:, 0], data.x[:, -1] = np.nan, 2, np.nan
+    if task == "classes":
+        data.y[0] = 3
+    else:
+        data.y[:, 1] = 5
+    return dataset(data.x, data.y, test=np.arange(40) >= 34, folds=labels(np.arange(40) % 3))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("steps", [Preprocessing(), Preprocessing(pca=3, snv=True)])
+@pytest.mark.parametrize(("name", "task"), [(name, task) for name, model in MODELS.items() for task in model.tasks])
+def test_every_choice_of_every_plot_draws_on_awkward_data(name, task, steps):
+    result = fitted(_awkward(task), name, steps, per_target=MODELS[name].tunes_per_target, nested=False)
+    view = View(result, results=(result, replace(result, job=replace(result.job, spec=replace(result.job.spec, id=1)))))
+    for plot in suitable_plots(view):
+        offered = {control.name: control.choices(view) for control in plot.controls}
+        for choices in [{}] + [{key: choice} for key, each in offered.items() for choice in (*each[1:2], *each[-1:])]:
+            figure = plot.figure(replace(view, choices=choices))
+            assert np.isfinite([limits(figure, True), limits(figure, False)]).all(), (plot.name, choices)
+            assert "nan" not in figure.subtitle, (plot.name, choices)
+
+
 @pytest.mark.parametrize("model", ["svm-l2", "svm-l1"])
 def test_the_boundary_plane_is_true_to_the_model(model):
     view = View(fitted(classes(), model, grid=[0.2]))
@@ -51,6 +78,18 @@ def test_samples_lie_in_the_region_of_their_predicted_class(model, count):
     areas = {each.colour: each for each in PLOTS["boundary"].figure(view).layers if isinstance(each, Area)}
     for place, predicted in zip(view.dataset.x, view.fit.outputs_at(view.x, view.points).argmax(axis=1), strict=True):
         assert sum(Outline(outline).contains_point(place) for outline in areas[colour_of(predicted)].outlines) % 2
+
+
+@pytest.mark.parametrize(("model", "options"), [("svm-rbf", []), ("svm-l2", [("multiclass", "one-vs-one")])])
+def test_regions_break_tied_votes_as_the_model_does(model, options):
+    path = fitted(classes(6, features=2, apart=0.3), model, grid=[10], second=[0.5], options=options).refit.paths[0]
+    mesh = [np.linspace(-2, 2, 40)] * 2
+    places = np.stack(np.meshgrid(mesh[0][1:-1], mesh[1][1:-1]), axis=-1).reshape(-1, 2)
+    scores, areas = path.class_scores(places)[0], region_layers(path, 0, mesh, mesh, np.arange(6), False)[0]
+    assert (np.diff(np.sort(scores.round())[:, -2:]) == 0).any()
+    for area in areas:
+        inside = sum(Outline(outline).contains_points(places) for outline in area.outlines) % 2
+        assert (inside == [colour_of(code) == area.colour for code in scores.argmax(axis=1)]).all()
 
 
 def test_a_refit_says_so():

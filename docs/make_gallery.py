@@ -1,0 +1,78 @@
+"""Redraw the pictures of plots.md from the examples: `uv run python docs/make_gallery.py`."""
+
+import io
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from PIL import Image
+
+from engine.data.examples import EXAMPLES
+from engine.data.spec import DataSpec, RowFilter
+from engine.export.images import render
+from engine.export.page import Page
+from engine.figures.catalogue import PLOTS
+from engine.figures.view import View
+from engine.models.naming import model_names
+from engine.solvers.stop import Stop
+from engine.study import ModelSpec, Study, Validation
+from engine.validation.analysis import run_job
+from engine.validation.job import plan_job
+from engine.validation.loading import load
+from engine.validation.result import ModelResult
+
+FOLDER = Path(__file__).parent / "gallery"
+PAGE = Page(width=5.6, height=3.9, font=10, dpi=90)
+
+CANCER, DIABETES = EXAMPLES["breast-cancer"].spec, EXAMPLES["diabetes"].spec
+DIGITS = replace(EXAMPLES["digits"].spec, where=(RowFilter("digit", ("1", "3", "5", "8", "9")),))
+DECODING = replace(EXAMPLES["ventral"].spec, where=(RowFilter("variation", ("V3",)),))
+ENCODING = replace(DECODING, features=("V4",), targets=("IT",))
+
+
+@dataclass(frozen=True)
+class Picture:
+    data: DataSpec
+    models: tuple[str, ...]  # the last is the selected one
+    choices: dict[str, str] = field(default_factory=dict)
+
+
+def pictures(names: str, data: DataSpec, *models: str, **choices: str) -> dict[str, Picture]:
+    return dict.fromkeys(names.split(), Picture(data, models, choices))
+
+
+PICTURES = (
+    pictures("curve folds confusion roc heat-map norm margin-width", DECODING, "svm-l2")
+    | pictures("curves histogram histograms against sparsity profile", DECODING, "svm-l2", "svm-l1")
+    | pictures("boundary margins losses patterns", CANCER, "svm-l2")
+    | pictures("ranked", CANCER, "svm-l1")
+    | pictures("map regions gram", DIGITS, "svm-rbf")
+    | pictures("predicted residuals line", DIABETES, "ridge", feature="bmi")
+    | pictures("shrinkage freedom", ENCODING, "ridge")
+    | pictures("paths", DIABETES, "lasso")
+    | pictures("t-u variance q2", ENCODING, "pls", component="1", colour="category")
+    | pictures("latent y-loadings", DIGITS, "pls", component="2", rows="Held-out")
+    | pictures("outliers loadings vip effective", CANCER, "pls", component="2")
+)
+
+
+@cache
+def results_of(data: DataSpec, specs: tuple[ModelSpec, ...]) -> tuple[ModelResult, ...]:
+    study = Study(data, specs, validation=Validation(nested=False))
+    setup = load(study, None, None, Stop(), lambda _: None)[1].setup
+    assert setup is not None
+    return tuple(run_job(plan_job(setup, spec), Stop()) for spec in specs)
+
+
+def draw(name: str, picture: Picture) -> None:
+    specs = tuple(ModelSpec(model, number) for number, model in enumerate(picture.models))
+    results = results_of(picture.data, specs)
+    figure = PLOTS[name].figure(View(results[-1], None, results, model_names(specs), picture.choices))
+    image = Image.open(io.BytesIO(render([figure], "png", PAGE))).convert("RGB")
+    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(FOLDER / f"{name}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for name in PLOTS:
+        draw(name, PICTURES[name])
