@@ -21,6 +21,7 @@ PAGES = (
     "hypotheses",
     "plots",
     "playground",
+    "lessons",
     "export",
     "studies",
     "command-line",
