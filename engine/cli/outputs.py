@@ -60,7 +60,8 @@ def write_outputs(
         if arguments.slides is not None:
             from engine.export.deck import save_deck
 
-            save_deck(outcome, pinned, arguments.slides, stop, more=list(more.values()))
+            hypotheses = [figure for stem, figure in more.items() if stem.startswith("hypothesis")]
+            save_deck(outcome, pinned, arguments.slides, stop, more=hypotheses)
         if arguments.script is not None:
             _write_scripts(outcome, views, arguments.script)
         if arguments.tables is not None:

@@ -62,12 +62,21 @@ class Arrangement:
 
     @property
     def plot(self) -> Box:
+        room = self._room
+        if not getattr(self.figure, "equal_units", False):
+            return room
+        shape = abs((self.x_limits[1] - self.x_limits[0]) / (self.y_limits[1] - self.y_limits[0]))
+        width, height = min(room.width, room.height * shape), min(room.height, room.width / shape)
+        return Box(room.left + (room.width - width) / 2, room.top - height, width, height)
+
+    @property
+    def _room(self) -> Box:
         left, right, top, bottom = self.margins
         return Box(left, bottom, max(1, self.width - left - right), max(1, self.height - top - bottom))
 
     @property
     def cramped(self) -> bool:
-        return min(self.plot.width / self.width, self.plot.height / self.height) < SMALLEST_PLOT
+        return min(self._room.width / self.width, self._room.height / self.height) < SMALLEST_PLOT
 
     def _fill(self) -> Margins:
         """Place everything around the present plot, and return the margins that this takes."""
@@ -179,9 +188,10 @@ class Arrangement:
             if rows * pitch <= 0.24 * self.height:
                 break
         left = self._centre(sum(columns) - gap) - (sum(columns) - gap) / 2
+        floor = EDGE * self.font + self.plot.bottom - self._room.bottom
         for index, (layer, label) in enumerate(zip(layers, labels, strict=True)):
             column, row = divmod(index, rows)
-            x, bottom = left + sum(columns[:column]), EDGE * self.font + (rows - 1 - row) * pitch
+            x, bottom = left + sum(columns[:column]), floor + (rows - 1 - row) * pitch
             self.keys.append((layer, Box(x, bottom + 0.25 * size, KEY_WIDTH * size, 0.75 * size)))
             self.words.append(Words(label, x + key, bottom + DESCENT * size, size, "left"))
         return rows * pitch + 0.35 * self.font

@@ -76,6 +76,6 @@ def _of_analysis(outcome: Outcome, views: list[View], more: Sequence[Figure]) ->
         slides += [(figure, own) for figure in figures]
     # A pane may hold the same plot as another, or one that is the same for every model.
     unique: dict[tuple[str, str], tuple[Figure, str]] = {}
-    for figure, notes in (*slides, *((figure, methods) for figure in more)):
+    for figure, notes in (*slides, *((figure, "") for figure in more)):
         unique.setdefault((figure.title, figure.subtitle), (figure, notes))
     return list(unique.values())

@@ -51,7 +51,7 @@ def _data(outcome: Outcome, view: View) -> Iterable[str]:
         target += f" ({_span(dataset.targets)})"
     yield (
         f"We predicted {target} from {counted(len(dataset.features), 'feature')} ({_span(dataset.features)}) "
-        f"in {counted(len(dataset.x), 'row')} of {'the simulated data ' * dataset.simulated}{outcome.source.name}."
+        f"in {counted(len(dataset.x), 'simulated row' if dataset.simulated else 'row')} of {outcome.source.name}."
     )
     yield from _shaping(spec, dataset.feature_variables + dataset.targets + spec.targets)
     yield from (note for note in dataset.notes if dataset.topics.get(note) != "file" and "unless picked" not in note)

@@ -43,7 +43,7 @@ def predict_file(
         parts.append(view.fit.outputs_at(preprocessor.apply(x, np.arange(len(x))[rows]), points))
     outputs = np.concatenate(parts)
     predicted = np.array(dataset.classes, dtype=object)[outputs.argmax(axis=1), None] if dataset.classes else outputs
-    if incomplete := np.count_nonzero(missing):
+    if incomplete := int(np.count_nonzero(missing)):
         # A study that drops incomplete rows never imputed, and a row with no feature at all says nothing.
         skipped = missing >= (1 if study.data.drop_incomplete else x.shape[1])
         predicted[skipped] = None

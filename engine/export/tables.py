@@ -32,7 +32,7 @@ def curves_table(views: Sequence[View]) -> Table:
         curve, points = view.result.curve, np.arange(len(view.grid))
         return {
             "Model": view.name,
-            **{name: [view.grid.values(point)[name] for point in points] for name in view.grid.values(0)},
+            **{name: [view.grid.values(point)[name] for point in points.tolist()] for name in view.grid.values(0)},
             "Metric": _metric(view),
             "Training": curve.train.mean(axis=0),
             "Training SD": _spread(curve.train),

@@ -64,7 +64,8 @@ def elide(text: str, room: float, size: float, bold: bool = False) -> str:
 
 def wrap(text: str, room: float, size: float, most_lines: int, bold: bool = False) -> list[str]:
     """Break at spaces where there are any. The last line is elided."""
-    lines, rest = [], one_line(text)
+    lines: list[str] = []
+    rest = one_line(text)
     while len(lines) < most_lines - 1 and width_of(rest, size, bold) > room:
         fitting = max(1, bisect_right(list(accumulate(size * _advance(letter, bold) for letter in rest)), room))
         space = rest.rfind(" ", 0, fitting + 1)

@@ -68,7 +68,7 @@ class ExportDialog(QDialog):
         self.texts = {name: form.add(described(QLineEdit(), name, "Leave it empty for none.")) for name in TEXTS}
         self.zoom = described(QCheckBox("Keep the present zoom"), "Keep zoom", "Otherwise the whole plot is exported.")
         form.addRow("", self.zoom)
-        form.setRowVisible(self.zoom, any(panel.zoomed is not panel.whole for panel in start.panels))
+        form.setRowVisible(self.zoom, any(panel.zoomed is not None for panel in start.panels))
         for choice in (self.scope, self.plot):
             form.setRowVisible(choice, several)
         self.preview, self.caption = Preview(), Label(tone="quiet")

@@ -1,5 +1,6 @@
 """Saving, copying and pinning the plots of the tab on show."""
 
+import math
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +15,7 @@ from engine.data.wording import counted
 from engine.export.methods import methods_text
 from engine.export.names import file_stem
 from engine.export.page import Page
-from engine.export.pins import pinned
+from engine.export.snapshot import snapshot
 from engine.export.views import views_of
 from engine.figures.figure import Figure
 from engine.solvers.stop import Stop
@@ -62,7 +63,7 @@ class Exporter(QObject):
 
     def copy_active(self) -> None:
         if (card := self._active()) and card.figure:
-            self._copy([card.figure], remembered_page())
+            self._copy([self._taken(card, card.figure)], remembered_page())
 
     def pin_active(self) -> None:
         if card := self._active():
@@ -85,6 +86,11 @@ class Exporter(QObject):
             self._context.activities.say("This tab shows no plot yet.")
         return card
 
+    def _taken(self, card: Card, figure: Figure, notes: str = "") -> Figure:
+        """The playground draws some plots to scale, and those must not be stretched to fill a page."""
+        across, up = card.canvas.area.box.viewPixelSize() if self._tab == "Playground" else (0, 1)
+        return snapshot(figure, notes, equal_units=math.isclose(across, up, rel_tol=0.02))
+
     def _export(self, card: Card, scope: Scope = "one") -> None:
         cards = visible_cards(self._tabs)
         if card not in cards:
@@ -93,7 +99,11 @@ class Exporter(QObject):
         if view is not None and (len(view.grid.strengths) < 2 or view.result.refit is None):
             view = None
         panels = [
-            Panel(whole, each.figure or whole, each.plot if isinstance(each, Pane) else None)
+            Panel(
+                self._taken(each, whole),
+                None if each.figure is whole else each.figure,
+                each.plot if isinstance(each, Pane) else None,
+            )
             for each in cards
             if (whole := each.canvas.figure)
         ]
@@ -132,7 +142,7 @@ class Exporter(QObject):
         document = self._context.document
         if (figure := card.figure) is not None and (study := document.latest) is not None:
             key = secrets.token_hex(8)
-            document.figures[key] = pinned(figure, self._method_on_show())
+            document.figures[key] = self._taken(card, figure, self._method_on_show())
             document.change(pins=(*study.pins, key))
 
     def _method_on_show(self) -> str:

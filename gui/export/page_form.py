@@ -32,7 +32,9 @@ def remembered_page(use: str = "plot") -> Page:
 
 
 def _decimal(name: str, tip: str, decimals: int, step: float) -> QDoubleSpinBox:
-    return described(QDoubleSpinBox(decimals=decimals, singleStep=step, keyboardTracking=False), name, tip)
+    box = described(QDoubleSpinBox(decimals=decimals, singleStep=step), name, tip)
+    box.setKeyboardTracking(False)
+    return box
 
 
 class PageForm(QObject):

@@ -11,7 +11,7 @@ TEXTS = ("Title", "Subtitle", "X label", "Y label")
 @dataclass(frozen=True, eq=False)
 class Panel:
     whole: Figure
-    zoomed: Figure  # `whole` itself where the plot is not zoomed
+    zoomed: Figure | None
     plot: Plot | None = None  # where it follows the cursor
     typed: dict[str, str] = field(default_factory=dict)  # by the names in TEXTS
 
@@ -25,6 +25,6 @@ class Panel:
         figure = self.whole if view is None or self.plot is None else self.plot.figure(view)
         title, subtitle, x_label, y_label = self.texts(figure).values()
         x, y = replace(figure.x, label=x_label), replace(figure.y, label=y_label)
-        if keep_zoom and self.zoomed is not self.whole:
+        if keep_zoom and self.zoomed is not None:
             x, y = replace(x, limits=self.zoomed.x.limits), replace(y, limits=self.zoomed.y.limits)
         return replace(figure, title=title, subtitle=subtitle, x=x, y=y)

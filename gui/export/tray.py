@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from engine.export.page import Page
 from engine.figures.colours import Theme
-from engine.figures.figure import Axis, Figure
+from engine.figures.figure import Axis, Figure, Image
 from engine.workers import Lane
 from gui.context import Context
 from gui.export.pictures import Picture, picture_of
@@ -37,7 +37,7 @@ def _thumbnail(figure: Figure, theme: Theme) -> Picture:
     def bare(axis: Axis) -> Axis:
         return replace(axis, label="", hidden=True)
 
-    layers = tuple(replace(layer, label="") if hasattr(layer, "label") else layer for layer in figure.layers)  # type: ignore[call-arg]
+    layers = tuple(layer if isinstance(layer, Image) else replace(layer, label="") for layer in figure.layers)
     scale = figure.scale and replace(figure.scale, label="")
     figure = Figure("", "", bare(figure.x), bare(figure.y), layers, scale)
     return picture_of([figure], Page(THUMBNAIL.width() / 72, THUMBNAIL.height() / 72, 4, 144, theme))

@@ -51,7 +51,7 @@ def _main(view: View) -> str:
     """With a setting for each target, every target is analysed alone, and their scores are joined at the end."""
     result, lines = view.result, []
     if len(view.grid) > 1:
-        usable = sorted(np.flatnonzero(result.curve.converged), key=lambda point: view.grid.place(point)[::-1])
+        usable = sorted(np.flatnonzero(result.curve.converged).tolist(), key=lambda point: view.grid.place(point)[::-1])
         lines.append(f"# {', '.join(view.grid.values(0))}, from the strongest penalty to the weakest")
         lines.append(bracketed("GRID = [", (_setting(view, point) for point in usable)))
     over = f"np.{view.setup.validation.over_targets}"

@@ -1,4 +1,6 @@
 import csv
+import json
+import runpy
 import zipfile
 from dataclasses import replace
 
@@ -6,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from pptx import Presentation
-from python_calamine import CalamineWorkbook
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from engine.data.readers import raw_preview
 from engine.data.spec import RowFilter
 from engine.errors import Refusal
 from engine.export.methods import methods_text
@@ -65,12 +67,8 @@ def test_a_name_that_looks_like_a_formula_stays_text(tmp_path):
     names = ["=1+1", "@x", "-1", "+ve", "β 神経"]
     table = Table("Names", pd.DataFrame({"=A1": names, "Value": [1 / 3, -2, np.nan, np.inf, 0]}))
     save_table(table, tmp_path / "names.xlsx")
-    rows = (
-        CalamineWorkbook.from_path(tmp_path / "names.xlsx", load_merged_cells=False)
-        .get_sheet_by_name("Names")
-        .to_python()
-    )
-    assert [row[0] for row in rows] == ["=A1", *names] and rows[1][1] == pytest.approx(1 / 3)
+    rows = raw_preview(tmp_path / "names.xlsx")
+    assert [row[0] for row in rows] == ["=A1", *names] and float(rows[1][1]) == pytest.approx(1 / 3)
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "names.xlsx").read("xl/worksheets/sheet1.xml")
     save_table(table, tmp_path / "names.csv")
     rows = list(csv.reader((tmp_path / "names.csv").read_text("utf-8-sig").splitlines()))
@@ -143,3 +141,11 @@ def test_the_command_line_refuses_a_wrong_ending_and_spares_the_data(shrinklab, 
         status, _, errors = shrinklab("fit", path, "--y", "y0", option, path)
         assert status == 2 and cause in errors
     assert path.read_bytes() == before
+
+
+def test_the_script_of_real_spectra(shrinklab, shared_data, tmp_path):
+    file, script = shared_data / "derived/gasoline.csv", tmp_path / "pls.py"
+    status, output, _ = shrinklab("fit", file, "--y", "octane", "--model", "pls", "--script", script, "--json")
+    assert status == 0
+    scores = runpy.run_path(str(script))["nested_scores"][:, 0]
+    assert scores == pytest.approx(json.loads(output)["models"][0]["score"]["folds"])

@@ -1,6 +1,7 @@
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
@@ -10,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.data.readers import sheet_names
+from engine.export.images import arrange_frames
 from engine.export.tables import TABLES
 from engine.models.catalogue import MODELS
 from gui.export.menu import TABLE_ENTRIES
@@ -188,3 +190,13 @@ def test_a_table_keeps_its_own_ctrl_c(app):
     app.find("Scores").setFocus()
     press(app, Qt.Key.Key_C)
     assert "Ridge" in QApplication.clipboard().text()
+
+
+def test_the_playgrounds_circles_stay_round(app):
+    app.workspace.show_tab("Playground")
+    app.wait()
+    app.menu("Export all panes…")
+    request = app.dialog.request
+    for panel in arrange_frames([request.shown], request.page)[0]:
+        across, up = panel.plot.width / np.ptp(panel.x_limits), panel.plot.height / np.ptp(panel.y_limits)
+        assert across == pytest.approx(up)
