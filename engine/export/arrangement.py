@@ -63,7 +63,7 @@ class Arrangement:
     @property
     def plot(self) -> Box:
         room = self._room
-        if not getattr(self.figure, "equal_units", False):
+        if not self.figure.equal_units:
             return room
         shape = abs((self.x_limits[1] - self.x_limits[0]) / (self.y_limits[1] - self.y_limits[0]))
         width, height = min(room.width, room.height * shape), min(room.height, room.width / shape)

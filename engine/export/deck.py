@@ -36,7 +36,7 @@ def save_deck(
         raise Refusal("There is nothing to put on slides yet. Pick a target, or pin a plot.")
     if views:
         _add_opening(deck, outcome, views)
-    slides = [(figure, getattr(figure, "notes", "")) for figure in pinned] or _of_analysis(outcome, views, more)
+    slides = [(figure, figure.notes) for figure in pinned] or _of_analysis(outcome, views, more)
     for done, (figure, notes) in enumerate(slides):
         stop.check()
         report(done / len(slides))

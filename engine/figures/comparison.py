@@ -6,6 +6,7 @@ from engine.figures.colours import colour_of
 from engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule, broken_line
 from engine.figures.layout import shorten
 from engine.validation.comparison import Comparison
+from engine.validation.result import format_score
 from engine.validation.setup import Setup
 from engine.validation.standing import Standing
 
@@ -32,6 +33,8 @@ def name_axis(standings: list[Standing]) -> Axis:
 def paired_scores(comparison: Comparison) -> Figure:
     """A row for each model, the best on top. A line joins the scores of one fold."""
     setup, scores = comparison.setup, {each: each.score for each in comparison.standings if each.score}
+    aside = _far_baseline(comparison)
+    scores = {each: score for each, score in scores.items() if each is not aside}
     folds = np.array([score.folds for score in scores.values()])
     places, count = np.arange(len(scores), dtype=float), folds.shape[1]
     offsets = np.linspace(-0.17, 0.17, count)  # so that folds with equal scores stay apart
@@ -52,7 +55,18 @@ def paired_scores(comparison: Comparison) -> Figure:
         title, subtitle = "Nested score of each model", "Predictions are pooled over the folds."
     else:
         title, subtitle = "Test score of each model", f"On {setup.dataset.test.sum():,} test rows."
+    if aside is not None and aside.score is not None:
+        subtitle = f"{subtitle.partition('. ')[0].rstrip('.')}. {aside.name}: {format_score(aside.score.mean)}."
     return Figure(titled(title, setup), subtitle, Axis(score_label(setup)), name_axis(list(scores)), tuple(layers))
+
+
+def _far_baseline(comparison: Comparison) -> Standing | None:
+    """The baseline, where making room for it would squeeze the models into a sliver."""
+    models = [each.score.folds for each in comparison.models if each.score]
+    baseline = next((each for each in comparison.standings if each not in comparison.models), None)
+    if len(models) < 2 or baseline is None or baseline.score is None:
+        return None
+    return baseline if np.ptp([*models, baseline.score.folds]) > 5 * np.ptp(models) else None
 
 
 def difference_intervals(comparison: Comparison) -> Figure:

@@ -15,7 +15,6 @@ from engine.data.wording import counted
 from engine.export.methods import methods_text
 from engine.export.names import file_stem
 from engine.export.page import Page
-from engine.export.snapshot import snapshot
 from engine.export.views import views_of
 from engine.figures.figure import Figure
 from engine.solvers.stop import Stop
@@ -89,7 +88,7 @@ class Exporter(QObject):
     def _taken(self, card: Card, figure: Figure, notes: str = "") -> Figure:
         """The playground draws some plots to scale, and those must not be stretched to fill a page."""
         across, up = card.canvas.area.box.viewPixelSize() if self._tab == "Playground" else (0, 1)
-        return snapshot(figure, notes, equal_units=math.isclose(across, up, rel_tol=0.02))
+        return replace(figure, handles=None, notes=notes, equal_units=math.isclose(across, up, rel_tol=0.02))
 
     def _export(self, card: Card, scope: Scope = "one") -> None:
         cards = visible_cards(self._tabs)

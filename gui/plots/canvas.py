@@ -1,6 +1,6 @@
 """A Figure on the screen: its subtitle, plot, colour bar and legend, or a message in their place."""
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
@@ -49,10 +49,6 @@ class Canvas(QWidget):
 
     def say(self, message: str) -> None:
         self._show(None, message)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "area"):
-            self.area.show_figure(self.figure)
 
     def _show(self, figure: Figure | None, message: str) -> None:
         self.message.setText(message)

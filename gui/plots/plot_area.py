@@ -171,6 +171,11 @@ class PlotArea(pg.GraphicsView):
         else:
             event.ignore()
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_layers"):
+            self._refresh()
+
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (to := self.projection) is not None:
             if name := name_at(to, self._inside(QPointF(event.pos())), self.name_row):

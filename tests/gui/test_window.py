@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data.examples import EXAMPLES
 from engine.errors import Refusal
+from engine.figures.colours import DARK, LIGHT
 from engine.figures.figure import Points
 from engine.models.catalogue import MODELS
 from engine.models.declaration import Cost
@@ -178,3 +179,11 @@ def test_dropping_a_file_and_pasting_a_table(app, two_classes):
     QApplication.clipboard().setText("größe\tb\n1,5\t2\n2,25\t4\n")
     app.menu("Paste table")
     assert app.document.source.variables["größe"].values.tolist() == [1.5, 2.25]
+
+
+def test_plots_on_show_follow_a_change_of_theme(app, two_classes):
+    app.open(two_classes, "kind")
+    for theme, paper in (("dark", DARK.paper), ("light", LIGHT.paper)):
+        app.window.set_theme(theme)
+        app.wait()
+        assert app.pane("curve").canvas.area.grab().toImage().pixelColor(1, 1).name() == paper
