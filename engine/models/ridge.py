@@ -64,6 +64,7 @@ OLS = Model(
     tasks=("numbers",),
     fit=_fit_ols,
     cost=_ols_cost,
+    traits=("separate-targets",),
 )
 
 RIDGE = Model(

@@ -84,7 +84,8 @@ def pls_path(x: np.ndarray, y: np.ndarray, counts: np.ndarray, stop: Stop, codin
         if rows > features:
             small_x, small_y = _fewer_rows(x, y, stop)
         elif (row_triangle := _accurate_cholesky(gram_of_rows(x, stop))) is not None:
-            small_x = row_triangle.T
+            # Centring takes the filled-in direction out again, or rounding would grow it into a false component.
+            small_x = row_triangle.T - row_triangle.mean(axis=1)
     vectors, scores = _components(small_x, small_y, wanted, max(x.shape) * lapack.EPSILON, stop)
     found = len(scores)
     if row_triangle is not None:

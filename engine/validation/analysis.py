@@ -14,7 +14,7 @@ from engine.study import ModelSpec, Preprocessing, Validation
 from engine.validation.fit import Fit
 from engine.validation.held_out import Kept, gather, keep, kept_outputs
 from engine.validation.job import Job, plan_job
-from engine.validation.pool import run_all
+from engine.validation.pool import Stopwatch, run_all
 from engine.validation.result import Curve, ModelResult, Score
 from engine.validation.scoring import at_points, choose, evidence, evidence_from_outputs, fold_scores
 from engine.validation.setup import prepare
@@ -55,18 +55,17 @@ def analyse(dataset: Dataset, spec: ModelSpec, preprocessing: Preprocessing, val
 
 
 def run_job(job: Job, stop: Stop, report: Report = lambda progress: None) -> ModelResult:
-    started = time.perf_counter()
-    result, folds = _curve(job, stop, report)
-    curve_done = time.perf_counter()
-    result = replace(result, seconds={"curve": job.planning_seconds + curve_done - started})
+    watch = Stopwatch()
+    result, folds = _curve(job, stop, report, watch)
+    result, watch = replace(result, seconds={"curve": job.planning_seconds + watch.seconds}), Stopwatch()
     report(Progress("fold", len(folds), len(folds), result))
     if job.setup.dataset.test is not None:
         score = _test_score(result)
     elif job.setup.validation.nested:
-        score = _nested_score(result, folds, stop, report)
+        score = _nested_score(result, folds, stop, report, watch)
     else:
         return result
-    return replace(result, score=score, seconds={**result.seconds, "nested": time.perf_counter() - curve_done})
+    return replace(result, score=score, seconds={**result.seconds, "nested": watch.seconds})
 
 
 def refit(job: Job, stop: Stop) -> Fit:
@@ -82,12 +81,12 @@ def with_refit(result: ModelResult, stop: Stop) -> ModelResult:
     return replace(result, refit=fit)
 
 
-def _curve(job: Job, stop: Stop, report: Report) -> tuple[ModelResult, list[OuterFold]]:
+def _curve(job: Job, stop: Stop, report: Report, watch: Stopwatch) -> tuple[ModelResult, list[OuterFold]]:
     outer = job.setup.plan.outer
     tasks: list[Callable[[], Fit | OuterFold]] = [partial(refit, job, stop)]
     tasks += [partial(_outer_fold, job, split, stop) for split in outer]
     whole, done, result, drawn = None, {}, None, 0.0
-    for position, outcome in run_all(tasks, stop, job.at_once):
+    for position, outcome in run_all(tasks, stop, job.at_once, watch):
         if isinstance(outcome, Fit):
             whole = outcome
             continue
@@ -153,15 +152,19 @@ def _inner_fit(job: Job, uses: list[tuple[Split, bool]], stop: Stop) -> tuple[li
     ], fit.converged
 
 
-def _nested_score(result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report) -> Score:
+def _nested_score(result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report, watch: Stopwatch) -> Score:
     job, setup = result.job, result.job.setup
-    points = _inner_choices(result, folds, stop, report) if job.nests else np.tile(result.chosen, (len(folds), 1))
+    points = (
+        _inner_choices(result, folds, stop, report, watch) if job.nests else np.tile(result.chosen, (len(folds), 1))
+    )
     evidences = [at_points(fold.evidence, chosen) for fold, chosen in zip(folds, points, strict=True)]
     scores = fold_scores(setup, evidences, [split.test for split in setup.plan.outer], setup.pooled)[:, 0]
     return Score("nested", setup.over_targets(scores), scores.mean(axis=0), points)
 
 
-def _inner_choices(result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report) -> np.ndarray:
+def _inner_choices(
+    result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report, watch: Stopwatch
+) -> np.ndarray:
     job, setup, inner = result.job, result.job.setup, result.job.setup.plan.inner
     pooled = [setup.must_pool(splits) for splits in inner]
     sharing: dict[int, list[tuple[int, Split]]] = defaultdict(list)
@@ -173,7 +176,7 @@ def _inner_choices(result: ModelResult, folds: list[OuterFold], stop: Stop, repo
     found: list[dict[Split, np.ndarray]] = [{} for _ in inner]
     usable = [fold.converged for fold in folds]
     points = np.empty((len(inner), len(result.chosen)), dtype=np.intp)
-    for done, (position, (evidences, converged)) in enumerate(run_all(tasks, stop, job.at_once), start=1):
+    for done, (position, (evidences, converged)) in enumerate(run_all(tasks, stop, job.at_once, watch), start=1):
         for (fold, split), each in zip(users[position], evidences, strict=True):
             found[fold][split], usable[fold] = each, usable[fold] & converged
             if len(found[fold]) == len(inner[fold]):

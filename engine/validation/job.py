@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import psutil
@@ -109,13 +110,19 @@ def plan_job(setup: Setup, spec: ModelSpec) -> Job:
     outputs = len(dataset.classes or dataset.targets)
     # Default grids read the data, which a job that is too large should be spared.
     _fits_at_once(model, Size(rows, features, outputs, len(spec.grid) or TYPICAL_POINTS), options)
-    problem, _ = _problem(setup.training[1], dataset.y[dataset.training_rows], options)
+
+    @cache  # a given grid needs no look at the data, and its fits can then start at once
+    def problem() -> Problem:
+        return _problem(setup.training[1], dataset.y[dataset.training_rows], options)[0]
+
     strengths, seconds = np.zeros(1), np.zeros(0)
     if model.strength is not None:
-        strengths = _values(model.strength, spec.grid, problem)
+        check_values(model.strength, spec.grid)
+        strengths = np.unique(spec.grid or model.strength.default(problem())).astype(float)
         strengths = strengths[::-1].copy() if model.strength.penalty_grows else strengths
-    if model.second is not None and len(model.second.default(problem)):
-        seconds = _values(model.second, spec.second, problem)
+    if model.second is not None and len(usual := model.second.default(problem())):
+        check_values(model.second, spec.second)
+        seconds = np.unique(spec.second or usual).astype(float)
     grid, size = Grid(model, strengths, seconds), Size(rows, features, outputs, len(strengths))
     seconds_per_fit = model.cost(size, options).seconds * grid.shape[0]
     at_once = _fits_at_once(model, size, options)
@@ -149,11 +156,6 @@ def check_values(parameter: Parameter, values: tuple[float, ...]) -> None:
             raise Refusal(f"{parameter.name} must be {allowed}, not {value:g}.")
         if parameter.scale == "count" and value != int(value):
             raise Refusal(f"{parameter.name} must be a whole number, not {value:g}.")
-
-
-def _values(parameter: Parameter, given: tuple[float, ...], problem: Problem) -> np.ndarray:
-    check_values(parameter, given)
-    return np.unique(np.asarray(given or parameter.default(problem), dtype=float))
 
 
 def _problem(x: np.ndarray, y: np.ndarray, options: dict[str, str]) -> tuple[Problem, np.ndarray]:

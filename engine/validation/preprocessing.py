@@ -1,10 +1,11 @@
 """Steps on the features, learned from training rows and then applied to any rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.errors import Refusal
+from engine.solvers.scaling import column_moments, scale_rows
 from engine.study import Preprocessing
 
 SAVGOL_ORDER = 2
@@ -16,15 +17,23 @@ class Preprocessor:
 
     steps: Preprocessing
     fill: np.ndarray | None  # what missing values become; None where the data has none
-    mean: np.ndarray
+    anchor: np.ndarray  # the mean is kept in two parts, as their sum loses digits beside a huge offset
+    offset: np.ndarray
     scale: np.ndarray
-    axes: np.ndarray | None  # (features, components)
+    axes: np.ndarray | None = None  # (features, components)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.anchor + self.offset
 
     def apply(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        values = _filter_spectra(_impute(x.take(rows, axis=0), self.fill), self.steps)
-        values -= self.mean
-        values /= self.scale
+        values = self._scaled(*_prepared(x, rows, self.fill, self.steps))
         return values if self.axes is None else values @ self.axes
+
+    def _scaled(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        values = np.empty((len(rows), x.shape[1]))
+        scale_rows(x, rows, self.anchor, self.offset, 1 / self.scale, values)
+        return values
 
     def per_feature(self, coef: np.ndarray) -> np.ndarray:
         """Return weights on the scaled features, for weights that may be on principal components."""
@@ -38,24 +47,20 @@ class Preprocessor:
 
 def learn(x: np.ndarray, rows: np.ndarray, steps: Preprocessing, has_missing: bool) -> tuple[Preprocessor, np.ndarray]:
     """Learn the steps from `rows`, and return them with those rows transformed."""
-    values = x.take(rows, axis=0)
-    fill = None
-    if has_missing:
-        known = ~np.isnan(values)
-        # Summing differences from a known value keeps a constant column exactly constant.
-        anchor = np.nan_to_num(np.fmax.reduce(values, axis=0))
-        fill = anchor + (values - anchor).sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
-    values = _filter_spectra(_impute(values, fill), steps)
-    mean, spread = _centre(values)
-    scale = np.ones_like(spread)
-    if steps.standardize:
-        scale[spread > 0] = spread[spread > 0]
-        values /= scale
-    axes = None
-    if steps.pca:
-        axes = principal_axes(values, steps.pca)
-        values = values @ axes
-    return Preprocessor(steps, fill, mean, scale, axes), values
+    fill = _known_means(x.take(rows, axis=0)) if has_missing else None
+    x, rows = _prepared(x, rows, fill, steps)
+    anchor, (offset, variance) = x[rows[0]].copy(), column_moments(x, rows)
+    spread = np.sqrt(variance)
+    if not np.isfinite(spread).all():
+        raise Refusal("A feature holds numbers too large to square, beyond about 1e150. Rescale it.")
+    # A column that varies only in its last digits is constant, and scaling it up would make a feature of rounding.
+    scale = np.where(steps.standardize & (spread > 4 * np.spacing(np.abs(anchor))), spread, 1.0)
+    learned = Preprocessor(steps, fill, anchor, offset, scale)
+    values = learned._scaled(x, rows)
+    if not steps.pca:
+        return learned, values
+    axes = principal_axes(values, steps.pca)
+    return replace(learned, axes=axes), values @ axes
 
 
 def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
@@ -89,10 +94,23 @@ def check_steps(steps: Preprocessing, rows: int, features: int) -> None:
         raise Refusal("A Savitzky-Golay derivative needs a window.")
 
 
-def _impute(values: np.ndarray, fill: np.ndarray | None) -> np.ndarray:
+def _known_means(values: np.ndarray) -> np.ndarray:
+    known = ~np.isnan(values)
+    # Summing differences from a known value keeps a constant column exactly constant.
+    anchor = np.nan_to_num(np.fmax.reduce(values, axis=0))
+    return anchor + (values - anchor).sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
+
+
+def _prepared(
+    x: np.ndarray, rows: np.ndarray, fill: np.ndarray | None, steps: Preprocessing
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a matrix and its rows that are imputed and filtered. It is `x` itself where there is nothing to do."""
+    if fill is None and not steps.snv and not steps.savgol_window:
+        return np.ascontiguousarray(x, dtype=float), rows.astype(np.intp)
+    values = x.take(rows, axis=0)
     if fill is not None:
         np.copyto(values, fill, where=np.isnan(values))
-    return values
+    return _filter_spectra(values, steps), np.arange(len(rows))
 
 
 def _filter_spectra(values: np.ndarray, steps: Preprocessing) -> np.ndarray:
@@ -105,21 +123,3 @@ def _filter_spectra(values: np.ndarray, steps: Preprocessing) -> np.ndarray:
 
         values = np.ascontiguousarray(savgol_filter(values, steps.savgol_window, SAVGOL_ORDER, steps.savgol_derivative))
     return values
-
-
-def _centre(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Centre in place, and return the means and population SDs."""
-    mean = values.mean(axis=0)
-    values -= mean
-    spread = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
-    # Beside a large mean, what is left is partly its rounding error. A second pass removes that.
-    offset = np.flatnonzero(spread < 1e-4 * np.abs(mean))
-    if len(offset):
-        part = values[:, offset]
-        residue = part[0] + (part - part[0]).mean(axis=0)
-        part -= residue
-        mean[offset] += residue
-        part[:, np.abs(part).max(axis=0) <= 4 * np.spacing(np.abs(mean[offset]))] = 0
-        values[:, offset] = part
-        spread[offset] = part.std(axis=0)
-    return mean, spread

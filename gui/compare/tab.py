@@ -1,12 +1,14 @@
 """The Compare view: which model is best, and whether the difference is real."""
 
+from functools import reduce
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.figures.comparison import score_label
 from engine.models.catalogue import MODELS
-from engine.study import ModelSpec
+from engine.study import ModelSpec, Study
 from engine.validation.comparison import Comparison, compare
 from engine.validation.permutation import finished_tests
 from engine.workers import Lane
@@ -77,9 +79,8 @@ class CompareTab(QWidget):
         ]
 
     def _add_all(self) -> None:
-        for spec in self._missing_models():
-            if (study := self._document.latest) is not None:
-                self._document.edit(study.with_model(spec))
+        if (study := self._document.latest) is not None:
+            self._document.edit(reduce(Study.with_model, self._missing_models(), study))
 
     def _refresh(self) -> None:
         if not self.isVisible():

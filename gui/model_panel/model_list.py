@@ -100,6 +100,8 @@ class ModelList(QListWidget):
         self._analyses.start(model_id)
 
     def _fit_rows(self) -> None:
+        if self.count() != len(self.rows):
+            return  # a scroll bar has appeared while the list is being filled
         heights = [
             row.heightForWidth(self.viewport().width()) if row.hasHeightForWidth() else row.sizeHint().height()
             for row in self.rows.values()

@@ -64,7 +64,11 @@ def test_decoding_from_it(fit_json, shared_data, file, roles, expected):
 
 def test_decoding_new_objects_from_it(fit_json, shared_data, tmp_path):
     """The published 0.81 is for plain grouped folds. Stratifying them too, as the default does, gains a little."""
-    table, file, scores = pd.read_csv(shared_data / "derived/majaj2015_it_animals_boats.csv"), tmp_path / "it.csv", []
+    table, file, scores = (
+        pd.read_csv(shared_data / "derived/majaj2015_it_animals_boats.csv").copy(),
+        tmp_path / "it.csv",
+        [],
+    )
     command = [file, "--y", "category", "--x", "IT_*", "--groups", "obj"]
     for seed in range(4):
         for fold, (_, test) in enumerate(GroupKFold(5, shuffle=True, random_state=seed).split(table, groups=table.obj)):

@@ -117,3 +117,14 @@ def test_pls_can_be_cancelled():
     stop.request()
     with pytest.raises(Cancelled):
         pls_path(*regression(30, 25, 1), np.array([3.0]), stop)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_late_components_of_wide_spectra_are_not_spent_on_rounding(seed):
+    generator, axis = np.random.default_rng(seed), np.linspace(0, 1, 400)
+    peaks = np.exp(-(((axis - generator.uniform(size=(14, 1))) / generator.uniform(0.05, 0.2, (14, 1))) ** 2))
+    amounts = generator.uniform(size=(200, 14))
+    x, y = generator.normal(amounts @ peaks, 3e-3), generator.normal(amounts[:, :1], 0.02)
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    expected = PLSRegression(20, scale=False).fit(x, y).predict(x)
+    assert pls_path(x, y, np.array([20]), Stop()).predict(x)[0] == pytest.approx(expected, abs=1e-6)

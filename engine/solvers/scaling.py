@@ -1,0 +1,33 @@
+"""Centring and scaling some rows of a matrix, in two passes over them. NumPy would take six."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(nogil=True, cache=True)
+def column_moments(x: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each column's mean less the first of `rows`, and its population variance.
+
+    Measuring from a row keeps the digits of a column with a huge offset, and leaves a constant one exactly zero.
+    """
+    sums, squares, anchor = np.zeros(x.shape[1]), np.zeros(x.shape[1]), x[rows[0]]
+    for row in rows:
+        for column in range(x.shape[1]):
+            step = x[row, column] - anchor[column]
+            sums[column] += step
+            squares[column] += step * step
+    for column in range(x.shape[1]):
+        sums[column] /= len(rows)
+        squares[column] = max(squares[column] / len(rows) - sums[column] * sums[column], 0.0)
+    return sums, squares
+
+
+@njit(nogil=True, cache=True)
+def scale_rows(
+    x: np.ndarray, rows: np.ndarray, anchor: np.ndarray, offset: np.ndarray, factor: np.ndarray, out: np.ndarray
+) -> None:
+    """Set `out` to (x[rows] − anchor − offset) · factor."""
+    for place in range(len(rows)):
+        source, target = x[rows[place]], out[place]
+        for column in range(len(source)):
+            target[column] = (source[column] - anchor[column] - offset[column]) * factor[column]
