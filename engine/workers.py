@@ -1,5 +1,7 @@
 """Work that runs beside the window, in QThreads."""
 
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +11,8 @@ from engine.errors import Refusal
 from engine.solvers.stop import Cancelled, Stop
 
 Work = Callable[[Stop, Callable[[Any], None]], Any]  # (stop, report progress) -> outcome
+
+NICENESS = 5
 
 # Qt aborts the process if a running thread is destroyed, so each is held here until it has finished.
 _running: set["_Request"] = set()
@@ -30,6 +34,8 @@ class _Request(QThread):
 
     def run(self) -> None:
         assert self.work is not None
+        if sys.platform == "linux":  # it ignores Qt's priorities, but its nice value is the thread's own
+            os.nice(NICENESS)
         try:
             self.outcome = self.work(self.stop, self._report)
         except Cancelled:
@@ -87,7 +93,7 @@ class Lane(QObject):
         self._request = _Request(work, self)
         self.destroyed.connect(self._request.abandon)
         _running.add(self._request)
-        self._request.start()
+        self._request.start(QThread.Priority.LowPriority)  # the window comes first
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:

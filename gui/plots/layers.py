@@ -20,6 +20,7 @@ SHADES = 64
 FAR = 1e5  # pixels; Qt is slow to dash a line that runs far outside the view
 
 
+@lru_cache(maxsize=256)
 def colour(theme: Theme, name: str, opacity: float = 1.0) -> QColor:
     result = QColor(theme.resolve(name))
     result.setAlphaF(opacity)
@@ -94,11 +95,12 @@ class Projection:
 
 
 class LayerPainter:
-    def __init__(self, painter: QPainter, to: Projection, theme: Theme, most_samples: int) -> None:
+    def __init__(self, painter: QPainter, to: Projection, theme: Theme, most_samples: int, zoomed: bool) -> None:
         self.painter, self.to, self.theme = painter, to, theme
         self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-        self._places = {layer: self._visible(layer) for layer in to.figure.layers if isinstance(layer, Points)}
-        crowd = sum(len(place[0]) for layer, place in self._places.items() if layer.rows is not None)
+        self._samples = [layer for layer in to.figure.layers if isinstance(layer, Points) and layer.rows is not None]
+        self._in_view = {layer: self._visible(layer) for layer in self._samples} if zoomed else {}
+        crowd = sum(len(self._in_view.get(layer, layer.x)) for layer in self._samples)
         self._share = min(1.0, most_samples / max(crowd, 1))
 
     def draw(self, layer: Layer) -> None:
@@ -125,23 +127,23 @@ class LayerPainter:
 
     def mark(self, rows: np.ndarray) -> None:
         """Ring the samples that are marked."""
-        for layer, (x, y, kept) in self._places.items():
+        for layer in self._samples:
             if layer.rows is not None and not layer.hollow:
-                own = np.isin(layer.rows[kept], rows)
+                own = np.isin(layer.rows, rows)
+                x, y = self.to.x(layer.x[own]), self.to.y(layer.y[own])
                 for name, size in (("ink", 11.0), ("#e6a800", 13.5)):
-                    self._stamp(x[own], y[own], "circle", size, (colour(self.theme, name).rgba(),), hollow=True)
+                    self._stamp(x, y, "circle", size, (colour(self.theme, name).rgba(),), hollow=True)
 
-    def _visible(self, layer: Points) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _visible(self, layer: Points) -> np.ndarray:
         x, y = self.to.x(layer.x), self.to.y(layer.y)
-        kept = np.flatnonzero((x > -9) & (x < self.to.width + 9) & (y > -9) & (y < self.to.height + 9))
-        return x[kept], y[kept], kept
+        return np.flatnonzero((x > -9) & (x < self.to.width + 9) & (y > -9) & (y < self.to.height + 9))
 
     def _points(self, layer: Points) -> None:
-        x, y, kept = self._places[layer]
+        kept = self._in_view[layer] if layer in self._in_view else np.arange(len(layer.x))
         if layer.rows is not None and self._share < 1:
-            # Thinning by row keeps the same samples from frame to frame, and each ring with its sample.
-            own = layer.rows[kept] * 0.6180339887498949 % 1 < self._share
-            x, y, kept = x[own], y[own], kept[own]
+            # Thinning by a hash of the row keeps the same samples from frame to frame, and each ring with its sample.
+            kept = kept[(layer.rows[kept].astype(np.int64) * 40503 & 0xFFFF) < self._share * 0x10000]
+        x, y = self.to.x(layer.x[kept]), self.to.y(layer.y[kept])
         size, scale = round(layer.size * PIXELS_PER_POINT, 1), self.to.figure.scale
         if layer.values is None or scale is None:
             self._stamp(
@@ -169,7 +171,7 @@ class LayerPainter:
         self._fragments.resize(len(x))
         fragments = self._fragments.ndarray()
         fragments[:] = 0, 0, 0, 0, side, side, 1 / density, 1 / density, 0, 1
-        fragments[:, 0], fragments[:, 1] = x, y
+        fragments[:, 0], fragments[:, 1] = np.fmax(x, -FAR), np.fmax(y, -FAR)  # NaN lands out of sight
         if steps is not None:
             fragments[:, 2] = side * steps.astype(float)
         arguments = (*self._fragments.drawargs(), strip)

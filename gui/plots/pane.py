@@ -1,7 +1,9 @@
 """One plot of the selected model, with its chooser and its controls. Its figures are built off the window's thread."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout
@@ -41,6 +43,7 @@ class Pane(Card):
         self.plot: Plot | None = None
         self._subject: object = None  # the plot and the job that the canvas shows
         self._outdated = False
+        self._widths: Mapping[Any, int] = {}
         self.lane = Lane(self)
         self.lane.finished.connect(self._show)
         self.lane.failed.connect(self.say)
@@ -121,9 +124,13 @@ class Pane(Card):
             if position < len(controls):
                 widget.offer(*controls[position])
             widget.setVisible(position < len(controls))
-        for row in (self.header, self._second_row):
-            for box in (self.chooser, *self.controls[: len(controls)]):
-                row.setStretchFactor(box, box.wanted_width)
+        # Setting a stretch repaints the whole tab, so not in every frame.
+        if (
+            widths := {box: box.wanted_width for box in (self.chooser, *self.controls[: len(controls)])}
+        ) != self._widths:
+            self._widths = widths
+            for row, (box, width) in product((self.header, self._second_row), widths.items()):
+                row.setStretchFactor(box, width)
 
     def _show_marks(self) -> None:
         self.canvas.area.show_marks(self._focus.marked)

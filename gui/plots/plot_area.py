@@ -43,7 +43,8 @@ class _Layers(QGraphicsItem):
         area = self._area
         if (to := area.projection) is None:
             return
-        layers = LayerPainter(painter, to, theme_of(area), SAMPLES_IN_MOTION if area.in_motion else SAMPLES_AT_REST)
+        most = SAMPLES_IN_MOTION if area.in_motion else SAMPLES_AT_REST
+        layers = LayerPainter(painter, to, theme_of(area), most, area.zoomed)
         for layer in to.figure.layers:
             layers.draw(layer)
         if len(area.marked):
