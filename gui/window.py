@@ -127,6 +127,7 @@ class Window(QMainWindow):
         self.workspace = workspace = Workspace(self.status, self.banner)
         workspace.restoreState(self._remembered("panels"))
         self.pages.addWidget(workspace)
+        QTimer.singleShot(0, workspace, workspace.ensurePolished)  # or the first plots would pay for styling it all
         for signal in (workspace.analyses.results_changed, workspace.activities.finished, workspace.saver.saved):
             signal.connect(self._show_document)
         self.status.say("")

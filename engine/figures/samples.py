@@ -19,7 +19,7 @@ def point_size(count: int) -> float:
 def by_label(x: np.ndarray, y: np.ndarray, rows: np.ndarray, labels: Labels) -> list[Layer]:
     """`labels.codes` has a value for each of `rows`."""
     size, layers = point_size(len(rows)), list[Layer]()
-    for code in np.unique(labels.codes).tolist():
+    for code in (np.flatnonzero(np.bincount(labels.codes + 1)) - 1).tolist():
         own = np.flatnonzero(labels.codes == code)
         colour, name = (colour_of(code), labels.levels[code]) if code >= 0 else ("muted", "missing")
         layers.append(Points(x[own], y[own], colour, name, size, marker_of(max(code, 0)), rows=rows[own]))
