@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from engine.data.examples import EXAMPLES
 from gui.export.menu import add_exports
 from gui.lessons.menu import add_lessons
+from gui.shortcuts import ShortcutReferee
 from gui.welcome import earlier_work
 from gui.widgets import plain_action_text
 
@@ -34,6 +35,7 @@ class Menus:
         self._window = window
         self._conditions: dict[QAction, Condition] = {}
         self.actions: dict[str, QAction] = {}
+        ShortcutReferee(window)
         bar = window.menuBar()
 
         file = bar.addMenu("&File")

@@ -132,6 +132,7 @@ class Number(QSpinBox):
     def select(self, value: int) -> None:
         with QSignalBlocker(self):
             self.setValue(value)
+        self.lineEdit().setModified(False)
 
 
 class Form(QFormLayout):

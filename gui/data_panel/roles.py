@@ -175,7 +175,9 @@ class Roles(QWidget):
     def _tick_targets(self) -> None:
         data = self._draft.data
         ticked = picked_names(data, self._draft.spec.targets)
-        dialog = CheckDialog(self, "Targets", "What to predict.", table_names(data), ticked, "No target is ticked.")
+        # In the order of the list, so that three targets are not buried under a hundred wavelengths.
+        names = [offer.label for offer in self._offers.targets if offer.label in data.variables]
+        dialog = CheckDialog(self, "Targets", "What to predict.", names, ticked, "No target is ticked.")
         dialog.chosen.connect(self._set_ticked_targets)
         dialog.open()
 

@@ -141,4 +141,7 @@ class Variables(QWidget):
         self._open_preview(self.tree.selected_names)
 
     def _open_preview(self, names: list[str]) -> None:
-        PreviewDialog(self, self._draft.data, row_count(self._draft.data, self._draft.spec), self._marks, names).show()
+        data = self._draft.data
+        dialog = PreviewDialog(self, data, row_count(data, self._draft.spec), self._marks, names)
+        self._draft.document.opened.connect(dialog.close)  # or its rows would mark those of another file
+        dialog.show()

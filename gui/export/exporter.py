@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, QObject
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QTableView, QTabWidget, QWidget
+from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtWidgets import QApplication, QFileDialog, QTabWidget
 
 from engine.data.wording import counted
 from engine.export.methods import methods_text
@@ -35,22 +34,14 @@ class Exporter(QObject):
     def __init__(self, context: Context, tabs: QTabWidget) -> None:
         super().__init__(tabs)
         self._context, self._tabs, self._writer = context, tabs, Writer(context, tabs)
-        self.numbers, self.slides = Numbers(self._writer), Slides(self._writer)
+        self.numbers, self.slides = (
+            Numbers(self._writer),
+            Slides(self._writer, self._beyond_the_models, lambda: self._tab == "Playground"),
+        )
         self._copies = 0
         tabs.setCornerWidget(self.slides.button())
         context.focus.export_requested.connect(self._export)
         context.focus.pin_requested.connect(self._pin)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._watch_tables)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """In a table, Ctrl+C copies its cells and not a plot."""
-        asks = event.type() == QEvent.Type.ShortcutOverride
-        if asks and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy):
-            event.accept()
-            return True
-        return False
 
     def export_active(self) -> None:
         if card := self._active():
@@ -76,10 +67,6 @@ class Exporter(QObject):
     def _tab(self) -> str:
         return self._tabs.tabText(self._tabs.currentIndex())
 
-    def _watch_tables(self, left: QWidget | None, entered: QWidget | None) -> None:
-        if isinstance(entered, QTableView):
-            entered.installEventFilter(self)
-
     def _active(self) -> Card | None:
         if (card := active_card(self._tabs)) is None:
             self._context.activities.say("This tab shows no plot yet.")
@@ -89,6 +76,11 @@ class Exporter(QObject):
         """The playground draws some plots to scale, and those must not be stretched to fill a page."""
         across, up = card.canvas.area.box.viewPixelSize() if self._tab == "Playground" else (0, 1)
         return replace(figure, handles=None, notes=notes, equal_units=math.isclose(across, up, rel_tol=0.02))
+
+    def _beyond_the_models(self) -> list[Figure]:
+        """The plots on show that a deck of the study's models would lack."""
+        cards = visible_cards(self._tabs) if self._tab in ("Hypotheses", "Playground") else []
+        return [self._taken(card, figure) for card in cards if (figure := card.figure)]
 
     def _export(self, card: Card, scope: Scope = "one") -> None:
         cards = visible_cards(self._tabs)

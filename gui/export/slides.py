@@ -1,9 +1,11 @@
 """The deck, in one click."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtWidgets import QAbstractButton, QToolButton
 
+from engine.figures.figure import Figure
 from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from gui.export.writer import Writer
@@ -13,8 +15,10 @@ TIP = "Write a PowerPoint deck of the pinned plots or, if none is pinned, of the
 
 
 class Slides:
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    """`on_show` gives the tab's own plots, and `stands_alone` whether they have nothing to do with the study's data."""
+
+    def __init__(self, writer: Writer, on_show: Callable[[], list[Figure]], stands_alone: Callable[[], bool]) -> None:
+        self._writer, self._on_show, self._stands_alone = writer, on_show, stands_alone
 
     def button(self) -> QAbstractButton:
         button = described(QToolButton(), "Slides", TIP)
@@ -24,23 +28,30 @@ class Slides:
 
     def save(self) -> None:
         writer, document = self._writer, self._writer.context.document
-        if document.study is None or not (document.study.pins or writer.context.analyses.runs or document.loading.busy):
+        pins = document.study.pins if document.study else ()
+        shown = [] if pins else self._on_show()
+        has_models = bool(writer.context.analyses.runs) or document.loading.busy
+        if not (pins or shown or has_models):
             writer.complain("There is nothing to put on slides yet. Pick a target, or pin a plot.")
             return
-        if not writer.can_finish() or not (
-            path := writer.ask_path("Export slides", writer.stem(), {".pptx": "Slides"})
-        ):
+        alone = bool(shown) and (self._stands_alone() or not has_models)
+        if not (alone or writer.can_finish()):
+            return
+        if not (path := writer.ask_path("Export slides", writer.stem(), {".pptx": "Slides"})):
             return
 
         def write(outcome: Outcome) -> None:
-            pinned = [document.figures[key] for key in outcome.study.pins]
+            chosen = shown if alone else [document.figures[key] for key in outcome.study.pins]
 
             def work(stop: Stop, report: Callable[[float], None]) -> str:
                 from engine.export.deck import save_deck  # slow to import, like all that the exports need
 
-                save_deck(outcome, pinned, path, stop, report)
+                save_deck(outcome, chosen, path, stop, report, shown)
                 return f"Saved {path}"
 
             writer.run(f"Writing {path.name}", work, again=self.save)
 
-        writer.when_fitted(write)
+        if alone and (outcome := writer.outcome) is not None:
+            write(replace(outcome, results=()))
+        else:
+            writer.when_fitted(write)

@@ -22,8 +22,6 @@ from engine.figures.figure import Axis, Figure, Image
 from engine.workers import Lane
 from gui.context import Context
 from gui.export.pictures import Picture, picture_of
-from gui.export.slides import Slides
-from gui.export.writer import Writer
 from gui.theme import theme_of
 from gui.widgets import described, plain_tip
 
@@ -55,7 +53,7 @@ class _Tiles(QStyledItemDelegate):
 class Tray(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._document, self._slides = context.document, Slides(Writer(context, self))
+        self._document = context.document
         self._icons: dict[str, QIcon] = {}
         self._drawing = Lane(self)
         self._drawing.finished.connect(self._take_icon)
@@ -68,13 +66,12 @@ class Tray(QWidget):
         self.earlier.clicked.connect(lambda: self._move(-1))
         self.later.clicked.connect(lambda: self._move(+1))
         self.remove.clicked.connect(self._remove)
-        self.slides_button = self._slides.button()
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
-        layout.addWidget(self.pins, 0, 0, 3, 1)
+        layout.addWidget(self.pins, 0, 0, 2, 1)
         layout.setColumnStretch(0, 1)
-        places = {self.earlier: (0, 1, 1), self.later: (0, 2, 1), self.remove: (1, 1, 2), self.slides_button: (2, 1, 2)}
+        places = {self.earlier: (0, 1, 1), self.later: (0, 2, 1), self.remove: (1, 1, 2)}
         for button, (row, column, span) in places.items():
             button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
             layout.addWidget(button, row, column, 1, span)

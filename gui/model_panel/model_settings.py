@@ -73,6 +73,7 @@ class ModelSettings(QWidget):
             self.message.say(str(refusal))
         else:
             self.message.say("")
+            self.values[field].setModified(False)
             self._change(**{field: values})
 
     def _change(self, **changes: Any) -> None:

@@ -187,3 +187,34 @@ def test_plots_on_show_follow_a_change_of_theme(app, two_classes):
         app.window.set_theme(theme)
         app.wait()
         assert app.pane("curve").canvas.area.grab().toImage().pixelColor(1, 1).name() == paper
+
+
+@pytest.mark.parametrize(("field", "text"), [("Folds", "3"), ("Features", "x1")])
+def test_undo_in_a_field_takes_back_the_edit_that_it_has_made(app, two_classes, field, text):
+    app.open(two_classes, "kind")
+    app.window.activateWindow()
+    QTest.qWaitForWindowActive(app.window)
+    before = app.document.study
+    app.type(field, text)
+    assert app.document.study != before
+    QTest.keyClick(app.window.windowHandle(), Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    app.wait()
+    assert app.document.study == before
+
+
+def test_escape_gives_up_what_was_typed(app, two_classes):
+    app.open(two_classes, "kind")
+    app.window.activateWindow()
+    QTest.qWaitForWindowActive(app.window)
+    app.type("Target", "no such name", enter=False)
+    QTest.keyClick(app.window.windowHandle(), Qt.Key.Key_Escape)
+    assert app.find("Target").currentText() == "kind"
+
+
+def test_a_preview_closes_with_its_file(app, two_classes, tmp_path):
+    app.open(two_classes, "kind")
+    app.click("Preview")
+    closed = []
+    app.dialog.finished.connect(closed.append)
+    app.open(write_csv(tmp_path / "numbers.csv", numbers()))
+    assert closed

@@ -15,6 +15,7 @@ from engine.export.images import arrange_frames
 from engine.export.tables import TABLES
 from engine.models.catalogue import MODELS
 from gui.export.menu import TABLE_ENTRIES
+from gui.plots.card import visible_cards
 from tests.gui.data_panel.user import LEFT
 from tests.samples import numbers, write_csv
 
@@ -119,12 +120,22 @@ def test_the_tray_keeps_plots_as_they_were_and_orders_the_slides(app, tmp_path):
     tray.pins.model().moveRow(QModelIndex(), 0, QModelIndex(), 3)  # as a drop does
     app.type("Folds", "3")
     app.answer_file_dialog(tmp_path / "deck.pptx")
-    QTest.mouseClick(tray.slides_button, LEFT)
-    app.wait()
+    app.click("Slides")
     plots = ["Ridge: predicted against observed", "Ridge: weights", "Ridge: training and validation"]
     assert titles(tmp_path / "deck.pptx")[2:] == plots
     notes = [slide.notes_slide.notes_text_frame.text for slide in Presentation(tmp_path / "deck.pptx").slides]
     assert "3 shuffled folds" in notes[1] and "5 shuffled folds" in notes[2] and pinned_at in notes[2]
+
+
+@pytest.mark.parametrize("tab", ["Hypotheses", "Playground"])
+def test_a_deck_holds_the_plots_of_the_tab_on_show(app, tab, tmp_path):
+    app.workspace.show_tab(tab)
+    app.wait()
+    shown = [card.figure.title for card in visible_cards(app.workspace.tabs)]
+    app.answer_file_dialog(tmp_path / "deck.pptx")
+    app.click("Slides")
+    assert shown and titles(tmp_path / "deck.pptx")[-len(shown) :] == shown
+    assert ("Ridge: weights" in titles(tmp_path / "deck.pptx")) == (tab == "Hypotheses")
 
 
 def test_the_deck_waits_for_running_fits(app, gate, tmp_path):
