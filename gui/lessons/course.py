@@ -70,7 +70,7 @@ class Course(QObject):
         """A page that has been visited comes back as it was left."""
         assert self.shown is not None
         if (position := self.shown.position + step) in self._visited:
-            self._go_to(self._visited[position])
+            self._turn_to(self._visited[position])
         else:
             self._prepare(position)
 
@@ -98,7 +98,7 @@ class Course(QObject):
         position, prepared = outcome
         work = Work(prepared.study, findings=prepared.findings, saved_findings=frozenset(prepared.findings))
         self._pages[work], self._prepared = Shown(position, prepared.text), prepared
-        self._go_to(_Place(prepared.study, prepared.loaded, work, prepared.looking))
+        self._turn_to(_Place(prepared.study, prepared.loaded, work, prepared.looking))
         self._reset_views()
 
     def _reset_views(self) -> None:
@@ -110,6 +110,14 @@ class Course(QObject):
         if isinstance(tab := self._workspace.pages.get("Hypotheses"), LinkingTab):
             tab.question.select("blocks")
             tab.question.activated.emit(tab.question.currentIndex())
+
+    def _turn_to(self, page: _Place) -> None:
+        """The tray goes along, so that one deck can hold plots of many pages."""
+        if self.shown is not None and (left := self._here()) is not None and self._workspace is not None:
+            page = replace(page, study=replace(page.study, pins=left.study.pins))
+            if left.work.path is None:  # copies of twenty pages would crowd out those of the user's own work
+                self._workspace.saver.discard(left.work)
+        self._go_to(page)
 
     def _go_to(self, place: _Place) -> None:
         if self.shown is None:

@@ -1,6 +1,7 @@
 import pytest
 
 from engine.lessons import first_pages, pages
+from gui.places import unsaved_work
 from gui.plots.card import visible_cards
 from tests.samples import classes, write_csv
 
@@ -85,3 +86,14 @@ def test_opening_a_file_ends_a_lesson_even_while_it_is_prepared(app, tmp_path):
     app.wait()
     assert app.document.source.name == "own.csv"
     assert not app.workspace.lesson_bar.isVisible()
+
+
+def test_pins_go_along_from_page_to_page_and_leave_one_automatic_copy(app):
+    learn(app, "Ridge, lasso and the elastic net")
+    for turn in ("Next page", "Next page", "Previous page"):
+        app.menu("Pin plot")
+        app.click(turn)
+    app.workspace.saver.timer.timeout.emit()
+    app.wait()
+    assert len(app.workspace.tray.keys) == 3
+    assert unsaved_work() == [app.document.work.recovery]
