@@ -75,7 +75,7 @@ def block_variable(name: str, parts: Sequence[Part]) -> Variable:
         if numeric:
             return np.hstack([part.table() for part in parts])
         labels = [labels_of(Variable(part.name, (), part.variable.kind, part.table)) for part in parts]
-        return np.hstack([np.array([*each.levels, None])[each.codes].reshape(parts[0].rows, -1) for each in labels])
+        return np.hstack([each.cells.reshape(parts[0].rows, -1) for each in labels])
 
     deferred = any(part.variable.deferred for part in parts)
     return Variable(name, (parts[0].rows, width), "numeric" if numeric else "text", load, deferred)

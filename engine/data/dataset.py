@@ -19,6 +19,11 @@ class Labels:
     codes: np.ndarray  # (rows,) positions in `levels`; -1 where missing
     levels: tuple[str, ...]
 
+    @property
+    def cells(self) -> np.ndarray:
+        """Each row's level, or None."""
+        return np.array([*self.levels, None], dtype=object)[self.codes]
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

@@ -17,8 +17,8 @@ _COUNTER = re.compile(r"(subject|subj|participant|patient|fold)([\W_]?(no|nr|num
 _ROW_LABEL = re.compile(r"(unnamed.*|index|idx|row|row.?names?|obs|case|sample|record|no|nr)\.?", re.IGNORECASE)
 
 
-def default_features(data: OpenData, rows: int, taken: Collection[Variable]) -> tuple[list[Part], list[str]]:
-    """The features, and the names of the columns left out. `taken` variables play another role."""
+def default_features(data: OpenData, rows: int, taken: Collection[Part]) -> tuple[list[Part], list[str]]:
+    """The features, and the names of the columns left out. `taken` parts play another role."""
     columns, arrays = _candidates(data, rows, taken)
     # site_id is no member of the family site_*.
     numeric = {p.name: p for p in columns if p.variable.kind != "text" and not _IDENTIFIER.fullmatch(p.name)}
@@ -37,20 +37,20 @@ def _width(parts: Sequence[Part]) -> int:
     return sum(part.width for part in parts)
 
 
-def _candidates(data: OpenData, rows: int, taken: Collection[Variable]) -> tuple[list[Part], list[Part]]:
+def _candidates(data: OpenData, rows: int, taken: Collection[Part]) -> tuple[list[Part], list[Part]]:
+    wholly_taken = {part.variable for part in taken if not part.picks}
     usable = [
         variable
         for name, variable in data.variables.items()
-        if name not in data.blocks and variable not in taken and len(variable.shape) in (1, 2)
+        if name not in data.blocks and variable not in wholly_taken and len(variable.shape) in (1, 2)
         if variable.kind in ("numeric", "boolean") or (variable.kind != "date" and len(variable.shape) == 1)
         if variable.kind != "other" or variable.as_text
     ]
     parts = [Part(variable.name, variable) for variable in usable if variable.shape[0] == rows]
     # A block counts where its array could not: one that was turned, averaged or flattened to fit.
-    direct = {part.variable for part in parts}.union(taken)
-    parts += [
-        part for block in data.blocks.values() for part in block if part.rows == rows and part.variable not in direct
-    ]
+    direct = {part.variable for part in parts} | wholly_taken
+    in_blocks = (part for block in data.blocks.values() for part in block)
+    parts += [part for part in in_blocks if part.rows == rows and part.variable not in direct and part not in taken]
     if all(part.width == 1 for part in parts):
         turned = [variable for variable in usable if variable.shape[1:] == (rows,) and variable.shape[0] != rows]
         parts += [Part(variable.name, variable, sample_axis=1) for variable in turned]

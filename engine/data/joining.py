@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from pathlib import PurePath
+from types import EllipsisType
 
 import numpy as np
 
@@ -95,27 +96,31 @@ def _by_key(variables: Mapping[str, Variable], other: Source, key: str) -> tuple
     unmatched = int(np.sum(rows < 0))
     if unmatched == len(rows):
         raise Refusal(f"No value of {key} is the same in {other.name} and in the data.")
-    added = [
-        _reordered(variable, rows) if variable.shape[:1] == theirs.codes.shape else variable
-        for variable in other.variables.values()
-        if variable.name != key
-    ]
-    return added, [f"{other.name} has no match for {counted(unmatched, 'row')}."] if unmatched else []
+    added = {name: _reordered(each, len(theirs.codes), rows) for name, each in other.variables.items() if name != key}
+    for name in set(shared_columns(variables, other)) - {key}:
+        if _same_values(variables[name], added[name], rows >= 0):
+            del added[name]
+    return list(added.values()), [f"{other.name} has no match for {counted(unmatched, 'row')}."] if unmatched else []
 
 
-def _reordered(variable: Variable, rows: np.ndarray) -> Variable:
-    """Row -1 is missing."""
+def _reordered(variable: Variable, length: int, rows: np.ndarray) -> Variable:
+    """Along its first axis of that length, if it has one. Row -1 is missing."""
+    if length not in variable.shape:
+        return variable
+    along = variable.shape.index(length)
 
     def take(values: np.ndarray) -> np.ndarray:
-        return np.concatenate([values, _missing(values, 1)])[rows] if rows.min() < 0 else values[rows]
+        values = np.moveaxis(values, along, 0)
+        padded = np.concatenate([values, _missing(values, 1)]) if rows.min() < 0 else values
+        return np.moveaxis(padded[rows], 0, along)
 
     typed = variable.as_text
     return replace(
         variable,
-        shape=(len(rows), *variable.shape[1:]),
+        shape=(*variable.shape[:along], len(rows), *variable.shape[along + 1 :]),
         load=lambda: take(variable.values),
         load_in_steps=None,
-        axis_labels={axis: labels for axis, labels in variable.axis_labels.items() if axis},
+        axis_labels={axis: labels for axis, labels in variable.axis_labels.items() if axis != along},
         as_text=(lambda: take(typed())) if typed else None,
     )
 
@@ -157,10 +162,10 @@ def add_test_rows(variables: dict[str, Variable], files: Sequence[Source]) -> He
     return HeldOut(", ".join(file.name for file in files), first_row, rows, frozenset(lengthened).difference(matched))
 
 
-def _same_values(one: Variable, other: Variable) -> bool:
-    """Files that lie side by side may each carry the same column of identifiers."""
+def _same_values(one: Variable, other: Variable, rows: np.ndarray | EllipsisType = ...) -> bool:
+    """Files that lie side by side may each carry the same column, such as the identifiers or the target."""
     numbers = object not in (one.values.dtype, other.values.dtype)
-    return np.array_equal(one.values, other.values, equal_nan=numbers)
+    return one.shape == other.shape and np.array_equal(one.values[rows], other.values[rows], equal_nan=numbers)
 
 
 def _counterparts(variables: Mapping[str, Variable], file: Source) -> dict[str, Variable]:

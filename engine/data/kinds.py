@@ -20,8 +20,7 @@ def as_classes(variable: Variable) -> Variable:
     if len(variable.shape) > 1:
         raise Refusal(f"{variable.name} is an array, and only a single column can be read as classes.")
     labels = labels_of(variable)
-    cells = np.array([*labels.levels, None], dtype=object)[labels.codes]
-    return Variable(variable.name, variable.shape, "text", lambda: cells, levels=labels.levels)
+    return Variable(variable.name, variable.shape, "text", lambda: labels.cells, levels=labels.levels)
 
 
 def as_numbers(variable: Variable) -> Variable:

@@ -9,7 +9,7 @@ from engine.data.joining import HeldOut, add_test_rows, add_variables
 from engine.data.kinds import as_classes, as_numbers
 from engine.data.names import expand
 from engine.data.parts import Part
-from engine.data.readers import formats, read_source
+from engine.data.readers import read_source
 from engine.data.source import Source
 from engine.data.spec import EXAMPLE_PREFIX, DataFile, DataSpec
 
@@ -22,11 +22,6 @@ class OpenData(Source):
     held_out: HeldOut | None = None
     files: Mapping[DataFile, Source] = field(default_factory=dict)  # each as it was read
     recipe: DataSpec | None = None  # the fields of the spec that made these variables
-
-    @property
-    def counts_from(self) -> int:
-        """What the language that wrote the files calls the first place of an array."""
-        return int(any(file.path.endswith(formats.MATLAB.suffixes + formats.R_DATA.suffixes) for file in self.files))
 
     @classmethod
     def of(cls, source: Source) -> "OpenData":
@@ -44,6 +39,7 @@ def open_data(spec: DataSpec, previous: Source | None = None) -> OpenData:
     files = {file: known.get(file) or read_file(file) for file in (spec.file, *(added.file for added in spec.added))}
     data = OpenData.of(files[spec.file])
     data.files, data.recipe = files, recipe
+    data.counts_from = max(source.counts_from for source in files.values())
     for added in spec.added:
         other = files[added.file]
         data.notes += tuple(f"{other.name}: {note}" for note in other.notes)

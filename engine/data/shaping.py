@@ -121,8 +121,7 @@ def _feature_columns(
     else:
         filtered = [column_part(data, rule.variable, length) for rule in spec.where]
         roles += [part for part in filtered if len(on_rows(labels_of(part.as_column()), rows).levels) == 1]
-        taken = {part.variable for part in targets + roles if not part.picks}
-        parts, left_out = default_features(data, length, taken)
+        parts, left_out = default_features(data, length, {*targets, *roles})
     features = without(parts, targets + roles)
     if not features:
         raise _no_features(data, spec, length, left_out)
@@ -202,8 +201,7 @@ def _check_row_counts(spec: DataSpec, data: OpenData, test: np.ndarray) -> None:
 
 
 def _row_names(part: Part, rows: np.ndarray) -> tuple[str, ...]:
-    labels = labels_of(part.as_column())
-    return tuple(labels.levels[code] if code >= 0 else "" for code in labels.codes[rows])
+    return tuple(cell or "" for cell in labels_of(part.as_column()).cells[rows])
 
 
 def _covariates(data: OpenData, length: int, rows: np.ndarray) -> dict[str, Callable[[], Labels | np.ndarray]]:

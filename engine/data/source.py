@@ -122,3 +122,4 @@ class Source:
     decided: ImportOptions = field(default_factory=ImportOptions)  # None where a choice does not apply
     sheets: tuple[str, ...] = ()
     stamp: Stamp | None = None  # of the file when it was read
+    counts_from: int = 0  # what the language that wrote the file calls the first place of an array

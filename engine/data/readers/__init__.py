@@ -21,7 +21,8 @@ def read_source(path: str | Path, options: ImportOptions = _AUTOMATIC) -> Source
     found = _identify(path)
     with refusing(path.name, found.title):
         stamp = stamp_of(path)
-        return replace(getattr(_reader(found), found.function)(path, options), stamp=stamp)
+        source = getattr(_reader(found), found.function)(path, options)
+    return replace(source, stamp=stamp, counts_from=int(found in (formats.MATLAB, formats.R_DATA)))
 
 
 def raw_preview(path: str | Path, options: ImportOptions = _AUTOMATIC, rows: int = 30) -> list[list[str]]:

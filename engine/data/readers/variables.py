@@ -11,6 +11,7 @@ from engine.data.readers import limits
 from engine.data.readers.failures import refusing
 from engine.data.readers.labels import case_notes, distinct, tidy, tidy_all
 from engine.data.source import Kind, Progress, Source, Variable, stamp_of
+from engine.data.wording import listed
 from engine.errors import Refusal
 
 _KINDS: dict[str, Kind] = {
@@ -35,13 +36,9 @@ def source_of(name: str, variables: Iterable[Variable], notes: Iterable[str] = (
         if unique != plain:
             renamed.append(f"“{unique}”")
     if renamed:
-        notes.append(f"Names that repeat were numbered: {first_few(renamed)}.")
+        notes.append(f"Names that repeat were numbered: {listed(renamed, 6)}.")
     notes += case_notes(variables)
     return Source(name, {variable.name: variable for variable in variables}, tuple(notes), **details)
-
-
-def first_few(items: list[str]) -> str:
-    return ", ".join(items[:5]) + (f" and {len(items) - 5:,} more" if len(items) > 5 else "")
 
 
 def ready(name: str, values: np.ndarray, kind: Kind, **details: Any) -> Variable:

@@ -49,11 +49,12 @@ def test_an_average_skips_missing_repeats(tmp_path):
     assert np.allclose(dataset.x[0], trials[:2, 0].mean(axis=0))
 
 
-def test_index_lists_in_matlab_files_count_from_one(tmp_path):
-    savemat(tmp_path / "d.mat", {"x": CUBE[0, :, 0], "y": Y, "good": [2, 4]})
+@pytest.mark.parametrize("name", ["d.mat", "D.MAT", "d.dat"])
+def test_index_lists_in_matlab_files_count_from_one(tmp_path, name):
+    savemat(tmp_path / name, {"x": CUBE[0, :, 0], "y": Y, "good": [2, 4]})
     good = Block("b", ("x",), axes=(AxisRule(1, variable="good"),))
     assert np.array_equal(
-        shaped(DataFile(str(tmp_path / "d.mat")), "y", ["b"], blocks=(good,)).x, CUBE[0, :, 0][:, [1, 3]]
+        shaped(DataFile(str(tmp_path / name)), "y", ["b"], blocks=(good,)).x, CUBE[0, :, 0][:, [1, 3]]
     )
 
 
@@ -110,3 +111,9 @@ def test_patterns_stand_for_exactly_the_chosen_names(seed):
 def test_positions_read_back():
     assert parse_positions("0, 4..6,9-10") == (0, 4, 5, 6, 9, 10)
     assert positions_text((0, 4, 5, 6, 9, 10)) == "0, 4..6, 9..10"
+
+
+def test_a_target_block_does_not_crowd_out_the_default_features(file):
+    wide = block("wide", *MEANS, AxisRule(3, positions=(0, 1, 2, 3)))
+    narrow = block("narrow", *MEANS, AxisRule(3, positions=(4, 5)))
+    assert shaped(file, "wide", blocks=(wide, narrow)).feature_variables == ("narrow",)

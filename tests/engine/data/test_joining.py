@@ -7,7 +7,7 @@ from engine.data.editing import reconciled, with_files
 from engine.data.opening import open_data
 from engine.data.spec import AddedFile, Block, DataFile, DataSpec
 from engine.errors import Refusal
-from tests.engine.data.arrays import shaped, write_table
+from tests.engine.data.arrays import shaped, write_arrays, write_table
 
 A, B = np.random.default_rng(0).normal(size=(2, 8)).round(3)
 IDS = [f"s{row}" for row in range(8)]
@@ -87,3 +87,19 @@ def test_nothing_is_read_twice(main, tmp_path):
     assert open_data(DataSpec(main, targets=("a",)), first) is first
     assert open_data(DataSpec(main, blocks=(Block("both", ("a", "b")),)), first).variables["both"].shape == (8, 2)
     assert "both" not in first.variables
+
+
+@pytest.mark.parametrize("key", [None, "id"])
+def test_a_second_copy_of_the_target_is_no_feature(main, other, key):
+    rows = slice(None, 1, -1) if key else slice(None)
+    added = AddedFile(other(id=IDS[rows], b=B[rows], c=A[rows] ** 2), key=key)
+    assert shaped(main, "b", added=(added,)).features == ("a", "c")
+
+
+def test_a_key_orders_an_array_along_the_axis_that_holds_the_rows(main, tmp_path):
+    turned = np.array([A, B, A + B])[:, :1:-1]
+    file = write_arrays(tmp_path / "other.npz", id=IDS[:1:-1], turned=turned)
+    x = shaped(main, "b", ["turned"], added=(AddedFile(file, key="id"),)).x
+    assert np.isnan(x[:2]).all() and np.array_equal(x[2:], np.c_[A, B, A + B][2:])
+    file = write_arrays(tmp_path / "other.npz", id=IDS[::-1], turned=np.array([A, B])[:, ::-1])
+    assert np.array_equal(shaped(main, "b", ["turned"], added=(AddedFile(file, key="id"),)).x, np.c_[A, B])

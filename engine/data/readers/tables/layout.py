@@ -9,7 +9,7 @@ from engine.data.readers.tables.grid import Grid
 from engine.data.readers.tables.header import find_header, first_row
 from engine.data.readers.tables.margins import footer_rows, units_rows
 from engine.data.readers.tables.sample import Sample
-from engine.data.readers.variables import first_few
+from engine.data.wording import listed
 from engine.errors import Refusal
 
 
@@ -54,13 +54,13 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
         rows = np.arange(rows[0], rows[-1] + 1)
         notes.append("The empty rows in this single column are read as missing values.")
     elif gaps := (rows[0] + 1 + np.flatnonzero(counts[rows[0] : rows[-1]] == 0)).tolist():
-        notes.append(f"Skipped empty rows: {first_few([str(row) for row in gaps])}.")
+        notes.append(f"Skipped empty rows: {listed([str(row) for row in gaps], 6)}.")
     return Layout(header, rows, notes)
 
 
 def _skip_note(grid: Grid, rows: list[int], why: str) -> str:
     start = next(filter(None, grid.row(rows[0])))[:40]
-    numbers = first_few([str(row + 1) for row in rows])
+    numbers = listed([str(row + 1) for row in rows], 6)
     return f"Skipped row{'s' if len(rows) > 1 else ''} {numbers} ({why}), starting “{start}”."
 
 

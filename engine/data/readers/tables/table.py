@@ -11,8 +11,9 @@ from engine.data.readers.tables.columns import read_columns
 from engine.data.readers.tables.decimal_mark import decimal_mark
 from engine.data.readers.tables.grid import Grid
 from engine.data.readers.tables.layout import Layout, find_layout
-from engine.data.readers.variables import first_few, source_of
+from engine.data.readers.variables import source_of
 from engine.data.source import Source, Variable
+from engine.data.wording import listed
 from engine.errors import Refusal
 
 _NO_NAME = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # pandas and R save these for a column without a name
@@ -36,7 +37,7 @@ def read_table(name: str, grid: Grid, options: ImportOptions, ends_mid_line: boo
     has_data = grid.filled[layout.rows].any(axis=0)
     columns = np.flatnonzero(has_data)
     if empty := [f"“{label}”" for label, kept in zip(names, has_data, strict=True) if label and not kept]:
-        notes.append(f"Left out columns that are empty: {first_few(empty)}.")
+        notes.append(f"Left out columns that are empty: {listed(empty, 6)}.")
     unnamed = {column for column in columns.tolist() if _NO_NAME.fullmatch(names[column])}
     chosen = {c: f"column_{i}" if c in unnamed else names[c] for i, c in enumerate(columns.tolist(), start=1)}
     decimal = options.decimal or decimal_mark(grid, layout.rows, columns, options.separator)
@@ -81,5 +82,5 @@ def _check_row_lengths(grid: Grid, fields: np.ndarray, layout: Layout, ends_mid_
     short = rows[fields[rows] < width]
     if ends_mid_line and short.tolist() == [grid.n_rows - 1]:
         raise Refusal(f"It looks truncated: it ends in row {grid.n_rows}, after {fields[-1]} of {width} cells.")
-    numbers = first_few([str(row + 1) for row in short])
+    numbers = listed([str(row + 1) for row in short], 6)
     return [f"Rows that stop early have their last cells read as missing: {numbers}."] if short.size else []
