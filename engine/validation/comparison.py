@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from engine.data.wording import joined
 from engine.validation.baseline import baseline_name, baseline_score
 from engine.validation.paired_test import LEVEL, PairedTest, corrected_t_test, format_p, holm
 from engine.validation.permutation import PermutationTest
@@ -123,6 +124,16 @@ def compare(
     return Comparison(setup, tuple(standings), cells, differences, folds_split_neighbours(setup), bool(tests))
 
 
+def best_result(results: Sequence[ModelResult]) -> ModelResult:
+    """By their scores or, where nesting is off, by the peaks of their curves."""
+
+    def merit(result: ModelResult) -> float:
+        mean = result.score.mean if result.score else float(result.curve.validation[:, result.best].mean())
+        return -mean if result.job.setup.metric.lower_is_better else mean
+
+    return max(results, key=merit)
+
+
 def _differences(setup: Setup, standings: list[Standing]) -> tuple[Difference, ...]:
     scores = {each: each.score.folds for each in standings if each.score is not None}
     pairs = list(combinations(scores, 2))
@@ -130,11 +141,12 @@ def _differences(setup: Setup, standings: list[Standing]) -> tuple[Difference, .
     if not pairs or len(gaps[0]) < 2:
         return tuple(Difference(*pair, float(gap.mean())) for pair, gap in zip(pairs, gaps, strict=True))
     test_rows, train_rows = np.mean([(len(split.test), len(split.train)) for split in setup.plan.outer], axis=0)
-    tests = []
+    units, tests = _groups_dealt(setup), []
     for (better, _), gap in zip(pairs, gaps, strict=True):
         noise = ROUNDING * (np.abs(scores[better]).max() or 1)
         gap[np.abs(gap) < noise] = 0
-        tests.append(corrected_t_test(gap, test_rows / train_rows, 1 / test_rows if setup.dataset.classes else noise))
+        resolution = 1 / test_rows if setup.dataset.classes else noise
+        tests.append(corrected_t_test(gap, test_rows / train_rows, resolution, units))
     adjusted = holm(np.array([test.p_value for test in tests])).tolist()
     return tuple(
         Difference(*pair, float(gap.mean()), test, p_value)
@@ -142,8 +154,16 @@ def _differences(setup: Setup, standings: list[Standing]) -> tuple[Difference, .
     )
 
 
+def _groups_dealt(setup: Setup) -> int | None:
+    """How many groups the shuffled folds are made of, if they are."""
+    dataset = setup.dataset
+    if dataset.groups is None or dataset.folds is not None or setup.validation.design != "k-fold":
+        return None
+    return len(dataset.groups.levels)
+
+
 def _listed(standings: list[Standing], last: str = "and") -> str:
     """Name the models first, and the baseline after them."""
     names = [each.name for each in standings if each.result is not None]
     names += [{"Chance": "chance"}.get(each.name, f"the {each.name.lower()}") for each in standings if not each.result]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {last} {names[-1]}"
+    return joined(names, last)

@@ -15,14 +15,17 @@ class PairedTest:
     p_value: float  # two-sided
 
 
-def corrected_t_test(differences: np.ndarray, test_share: float, resolution: float) -> PairedTest:
+def corrected_t_test(
+    differences: np.ndarray, test_share: float, resolution: float, units: int | None = None
+) -> PairedTest:
     """Test the mean of differences from folds that share training rows.
 
     `test_share` is test rows over training rows. Folds that all agree to within `resolution`, the smallest
     difference that a fold can show, are given the spread they would have if one differed by that much.
+    Repeats only deal the same `units` again, so the folds count as no more than there are units.
     """
-    count, mean = len(differences), float(differences.mean())
-    variance = differences.var(ddof=1)
+    count, mean = min(len(differences), units or len(differences)), float(differences.mean())
+    variance = differences.var() * count / (count - 1)
     if np.ptp(differences) < resolution / 1000:
         variance = resolution**2 / count
     error = float(np.sqrt(variance * (1 / count + test_share)))

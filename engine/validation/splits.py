@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from engine.data.dataset import Dataset, Labels
+from engine.data.wording import counted
 from engine.errors import Refusal
 from engine.study import Validation
 
@@ -89,13 +90,13 @@ def _kept_together(groups: Labels | None) -> str:
 
 def _check_counts(dataset: Dataset, folds: int, stratified: bool) -> None:
     rows = dataset.training_rows
-    if folds < 2:
-        raise Refusal("Cross-validation needs at least 2 folds.")
+    if not 2 <= folds <= MOST_FOLDS:
+        raise Refusal(f"Cross-validation needs at least 2 folds, and takes at most {MOST_FOLDS:,}.")
     if len(rows) < folds:
         raise Refusal(f"There are {len(rows)} training rows, fewer than the {folds} folds. Use fewer folds.")
     if dataset.groups is not None and (count := len(np.unique(dataset.groups.codes[rows]))) < folds:
         raise Refusal(
-            f"“{dataset.groups.name}” has {count} group{'s' * (count != 1)}, fewer than the {folds} folds. "
+            f"“{dataset.groups.name}” has {counted(count, 'group')}, fewer than the {folds} folds. "
             "Use fewer folds, or other groups."
         )
     if not stratified:
@@ -104,8 +105,8 @@ def _check_counts(dataset: Dataset, folds: int, stratified: bool) -> None:
     rarest = np.where(counts > 0, counts, len(rows)).argmin()
     if counts[rarest] < folds:
         raise Refusal(
-            f"The class “{dataset.classes[rarest]}” of “{dataset.targets[0]}” has {counts[rarest]} "
-            f"row{'s' * int(counts[rarest] != 1)}, fewer than the {folds} folds. Use fewer folds, or leave it out."
+            f"The class “{dataset.classes[rarest]}” of “{dataset.targets[0]}” has {counted(counts[rarest], 'row')}, "
+            f"fewer than the {folds} folds. Use fewer folds, or leave it out."
         )
 
 
@@ -130,7 +131,10 @@ def _shuffled(dataset: Dataset, groups: Labels | None, seed: int, strata: np.nda
             kind = KFold if labels is None else StratifiedKFold
         else:
             kind = GroupKFold if labels is None else StratifiedGroupKFold
-        return _deal(kind(count, shuffle=True, random_state=seed), rows, labels, codes)
+        folds = _deal(kind(count, shuffle=True, random_state=seed), rows, labels, codes)
+        if len(np.unique(folds)) < count:  # balancing the classes of a few groups can leave a fold empty
+            return _deal(GroupKFold(count, shuffle=True, random_state=seed), rows, None, codes)
+        return folds
 
     return deal
 

@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,7 +9,7 @@ from sklearn.model_selection import cross_val_score
 from engine.validation.baseline import baseline_score
 from engine.validation.comparison import NEEDS_SCORES, compare
 from engine.validation.paired_test import corrected_t_test, holm
-from tests.samples import classes, dataset, fitted, numbers
+from tests.samples import classes, dataset, fitted, labels, numbers
 
 
 def compared(data, *models, **settings):
@@ -103,3 +105,10 @@ def test_the_table_counts_weights_and_shows_what_folds_chose():
     row = dict(zip((comparison := compare([result], {0: "Lasso"})).headings, comparison.rows[0], strict=True))
     count = np.count_nonzero(result.refit.weights_at(result.chosen)[0])
     assert (row["Non-zero"], row["Strength"], row["Over folds"]) == (f"{count} of 12", "α = 0.8", "always 0.8")
+
+
+def test_repeating_the_same_grouped_folds_adds_no_certainty():
+    data = numbers(rows=50, features=20, groups=labels(np.arange(50) % 5))
+    once, often = (compared(data, "ridge", "ols", repeats=repeats).differences for repeats in (1, 10))
+    for one, other in zip(once, often, strict=True):
+        assert astuple(other.test) == pytest.approx(astuple(one.test))

@@ -156,3 +156,10 @@ def test_a_kernel_that_cannot_fit_in_memory_is_refused_with_its_size():
     data = classes(rows=1_000_000, features=2)
     with pytest.raises(Refusal, match=r"1,000,000 rows.*GB of memory.*linear model"):
         plan_job(prepare(data, Preprocessing(), Validation(folds=2)), ModelSpec("svm-rbf"))
+
+
+def test_balancing_the_classes_of_few_groups_leaves_no_fold_empty():
+    subject = np.repeat(np.arange(5), [1, 5, 1, 4, 6])
+    data = replace(classes(rows=17), y=(subject < 3).astype(int), groups=labels(subject))
+    outer = prepare(data, Preprocessing(), Validation()).plan.outer
+    assert sorted(subject[split.test].tolist() for split in outer) == [[0], [1] * 5, [2], [3] * 4, [4] * 6]
