@@ -4,8 +4,7 @@ import argparse
 from typing import Any, get_args
 
 from engine.cli.progress import show_progress
-from engine.cli.report import aligned
-from engine.cli.section import Section
+from engine.cli.section import Section, aligned
 from engine.errors import Refusal
 from engine.figures.comparison_catalogue import suitable_comparisons
 from engine.figures.null_histogram import null_histogram
@@ -29,7 +28,7 @@ def significance_settings(arguments: argparse.Namespace) -> Significance:
         if arguments.exchange != "auto":
             raise Refusal("--exchange needs --permutations.")
         return Significance()
-    if arguments.no_nested and not arguments.test_where:
+    if arguments.no_nested and not (arguments.test_where or arguments.test_rows or arguments.test_file):
         raise Refusal(NEEDS_A_SCORE)
     return Significance(arguments.permutations, arguments.exchange, every_model=True)
 

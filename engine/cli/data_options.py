@@ -13,14 +13,19 @@ from engine.errors import Refusal
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
-def add_file_options(parser: argparse.ArgumentParser) -> None:
-    """FILE, and the options that decide which variables there are."""
-    parser.add_argument("file", metavar="FILE", help="a data file, or example:NAME")
+def add_file(parser: argparse.ArgumentParser, about: str) -> None:
+    """FILE, and how to read it."""
+    parser.add_argument("file", metavar="FILE", help=about)
     reading = parser.add_argument_group("reading the file").add_argument
     reading("--sheet", help="the sheet of a workbook")
     reading("--header-row", type=int, metavar="N", help="the row of names, counted from 1; 0 for none")
     reading("--separator", help="the character between cells, or 'tab' or 'space'")
     reading("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    """FILE, and the options that decide which variables there are."""
+    add_file(parser, "a data file, or example:NAME")
     group = parser.add_argument_group("more files, kinds and blocks (each repeatable)")
     for option, metavar, text in (
         ("--add", "FILE", "more variables for the same rows, by row order or by --key"),
@@ -57,19 +62,21 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--drop-incomplete", action="store_true", help="drop rows that lack a feature; do not impute")
 
 
+def data_file(arguments: argparse.Namespace) -> DataFile:
+    """From the options of `add_file`."""
+    separator = _SEPARATORS.get(arguments.separator, arguments.separator)
+    return DataFile(arguments.file, ImportOptions(arguments.header_row, separator, arguments.decimal, arguments.sheet))
+
+
 def file_spec(arguments: argparse.Namespace) -> DataSpec:
     """From the options of `add_file_options`."""
     if arguments.key and not arguments.add:
         raise Refusal("--key says how to match the rows of a file given with --add, but there is none.")
-    separator = _SEPARATORS.get(arguments.separator, arguments.separator)
-    options = ImportOptions(arguments.header_row, separator, arguments.decimal, arguments.sheet)
     added = [AddedFile(DataFile(path), key=arguments.key) for path in arguments.add]
     added += [AddedFile(DataFile(path), test=True) for path in arguments.test_file]
     kinds: list[tuple[str, Task]] = [(name, "classes") for name in arguments.as_classes]
     kinds += [(name, "numbers") for name in arguments.as_numbers]
-    return DataSpec(
-        DataFile(arguments.file, options), kinds=tuple(kinds), blocks=_blocks(arguments), added=tuple(added)
-    )
+    return DataSpec(data_file(arguments), kinds=tuple(kinds), blocks=_blocks(arguments), added=tuple(added))
 
 
 def data_spec(arguments: argparse.Namespace) -> DataSpec:

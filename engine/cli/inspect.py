@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 
 from engine.cli.data_options import add_file_options, file_spec
+from engine.cli.section import aligned
 from engine.data.opening import open_data
 from engine.data.wording import shape_text
 
@@ -36,9 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
         (each.name, shape_text(each.shape), each.kind, "" if each.missing is None else str(each.missing), each.summary)
         for each in variables
     ]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(*aligned(table), sep="\n")
     if len(source.sheets) > 1:
         notes.append(f"This is the sheet {source.decided.sheet}. Choose with --sheet: {', '.join(source.sheets)}.")
     for note in notes:

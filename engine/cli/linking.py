@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.cli.data_options import data_spec, row_filter
 from engine.cli.progress import show_progress
-from engine.cli.section import Section
+from engine.cli.section import Section, aligned
+from engine.cli.study_options import flag
 from engine.data.opening import OpenData
 from engine.errors import Refusal
 from engine.figures.linking.catalogue import panels_of
@@ -52,9 +53,10 @@ def add_linking_options(parser: argparse.ArgumentParser) -> None:
     add("--trials", action="append", metavar="ARRAY", help="the target's repeats (default: found); repeatable")
     add("--trial-axis", type=int, metavar="AXIS", help="the axis of the repeats (default: found)")
     add("--divisor", choices=get_args(Divisor), help="divide r by the root of the reliability (default), or by itself")
-    for flag, task in (("--link-classifier", "classes"), ("--link-regressor", "numbers")):
+    for option, task in (("--link-classifier", "classes"), ("--link-regressor", "numbers")):
         names = [name for name, model in MODELS.items() if task in model.tasks]
-        add(flag, choices=names, metavar="MODEL", help=f"for targets of {task} (default: the first --model that suits)")
+        about = f"for targets of {task} (default: the first --model that suits)"
+        add(option, choices=names, metavar="MODEL", help=about)
     add(
         "--link-metric",
         action="append",
@@ -103,9 +105,6 @@ def linking_settings(arguments: argparse.Namespace) -> Linking:
 
 
 def _check_combination(arguments: argparse.Namespace, asked: list[Question]) -> None:
-    def flag(name: str) -> str:
-        return "--" + name.replace("_", "-")
-
     for name, served in _SERVES.items():
         if getattr(arguments, name) is not None and not any(getattr(arguments, each) for each in served):
             raise Refusal(f"{flag(name)} applies only with {' or '.join(map(flag, served))}.")
@@ -226,8 +225,7 @@ def _as_text(shown: Shown) -> str:
         (shown.name(cell), str(cell), cell.problem or f"{shown.score_label(cell.task)}, {shown.model(cell.task)}")
         for cell in _in_order(answer)
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [panels_of(shown)[0].figure.title, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
+    lines = [panels_of(shown)[0].figure.title, *aligned(rows)]
     if answer.reliability is not None:
         lines.append(ceiling_text(shown, answer.reliability))
     return "\n".join(lines)

@@ -13,6 +13,7 @@ from engine.figures.figure import Figure
 from engine.figures.view import View
 from engine.outcome import Outcome
 from engine.solvers.stop import Stop
+from engine.validation.comparison import best_result
 
 
 def _ending_in(*suffixes: str) -> Callable[[str], Path]:
@@ -45,35 +46,31 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         help="write the comparison, curves, fold scores, held-out predictions and weights: "
         "as the sheets of FILE.xlsx, or as FILE-curves.csv and so on",
     )
-    add("--methods", type=Path, metavar="FILE.txt", help="write a methods paragraph")
+    add("--methods", type=_ending_in(".txt", ".md"), metavar="FILE.txt", help="write a methods paragraph")
 
 
 def write_outputs(
-    arguments: argparse.Namespace, outcome: Outcome, more: dict[str, Figure], pinned: tuple[Figure, ...] = ()
+    arguments: argparse.Namespace, outcome: Outcome, more: dict[str, Figure], pinned: tuple[Figure, ...], stop: Stop
 ) -> None:
     """`more` holds further figures by their file stems."""
-    stop = Stop()
     views = views_of(outcome, stop)
-    try:
-        if arguments.figures is not None:
-            _write_figures(outcome, views, more, pinned, arguments.figures, arguments.format)
-        if arguments.slides is not None:
-            from engine.export.deck import save_deck
+    if arguments.figures is not None:
+        _write_figures(outcome, views, more, pinned, arguments.figures, arguments.format)
+    if arguments.slides is not None:
+        from engine.export.deck import save_deck
 
-            hypotheses = [figure for stem, figure in more.items() if stem.startswith("hypothesis")]
-            save_deck(outcome, pinned, arguments.slides, stop, more=hypotheses)
-        if arguments.script is not None:
-            _write_scripts(outcome, views, arguments.script)
-        if arguments.tables is not None:
-            _write_tables(outcome, views, arguments.tables)
-        if arguments.methods is not None:
-            from engine.export.methods import methods_text
+        hypotheses = [figure for stem, figure in more.items() if stem.startswith("hypothesis")]
+        save_deck(outcome, pinned, arguments.slides, stop, more=hypotheses)
+    if arguments.script is not None:
+        _write_scripts(outcome, views, arguments.script, arguments.embed)
+    if arguments.tables is not None:
+        _write_tables(outcome, views, arguments.tables)
+    if arguments.methods is not None:
+        from engine.export.methods import methods_text
 
-            check_destination(arguments.methods, outcome.study)
-            with replacing(arguments.methods) as file:
-                file.write(f"{methods_text(outcome, views)}\n".encode())
-    finally:
-        stop.request()  # after Ctrl+C, so that the pool's threads let the process end
+        check_destination(arguments.methods, outcome.study)
+        with replacing(arguments.methods) as file:
+            file.write(f"{methods_text(outcome, views)}\n".encode())
 
 
 def _write_figures(
@@ -92,13 +89,12 @@ def _write_figures(
         save_figure(figure, folder / f"{stem}.{suffix}")
 
 
-def _write_scripts(outcome: Outcome, views: list[View], path: Path) -> None:
+def _write_scripts(outcome: Outcome, views: list[View], path: Path, embed: bool) -> None:
     from engine.export.script.writing import save_script
-    from engine.validation.comparison import compare
 
-    best = compare(outcome.results, outcome.names).models[0].result
+    best = best_result(outcome.results)
     for view, stem in zip(views, distinct(file_stem(view.name) for view in views), strict=True):
-        save_script(outcome, view, path if view.result is best else path.with_stem(f"{path.stem}-{stem}"))
+        save_script(outcome, view, path if view.result is best else path.with_stem(f"{path.stem}-{stem}"), embed)
 
 
 def _write_tables(outcome: Outcome, views: list[View], path: Path) -> None:

@@ -5,10 +5,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from engine.cli.data_options import add_file, data_file
 from engine.cli.running import fit_models, stopping
 from engine.cli.saved_study import add_study_argument, opened_study
-from engine.data.import_options import ImportOptions
-from engine.data.spec import DataFile
 from engine.errors import Refusal
 from engine.export.destinations import check_destination
 from engine.export.prediction import predict_file
@@ -18,15 +17,14 @@ from engine.models.naming import model_names
 from engine.outcome import Outcome
 from engine.study import ModelSpec
 from engine.study_files.opening import Opened
-from engine.validation.comparison import compare
+from engine.validation.comparison import best_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_study_argument(parser)
-    parser.add_argument("file", metavar="FILE", help="the rows to predict; columns are matched by name")
+    add_file(parser, "the rows to predict; columns are matched by name")
     parser.add_argument("--out", type=Path, required=True, metavar="TABLE", help="a .csv or .xlsx file to write")
     parser.add_argument("--model", help="such as ridge or 'Ridge 2' (default: the selected model, or else the best)")
-    parser.add_argument("--sheet", help="the sheet of FILE")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -36,10 +34,9 @@ def run(arguments: argparse.Namespace) -> None:
         check_destination(arguments.out, study, Path(arguments.file))
         results = fit_models(replace(study, models=_candidates(opened, arguments.model)), opened.loaded, stop)
         outcome = Outcome(study, source, results, looking=opened.looking)
-        best = results[0] if len(results) == 1 else compare(results, outcome.names).models[0].result
+        best = best_result(results)
         view = next(view for view in views_of(outcome, stop) if view.result is best)
-        new = DataFile(arguments.file, ImportOptions(sheet=arguments.sheet))
-        table = predict_file(study, source, view.result, view.points, new, stop)
+        table = predict_file(study, source, view.result, view.points, data_file(arguments), stop)
         save_table(table, arguments.out, stop)
     print(*table.notes, f"Predicted {len(table.frame):,} rows with {stated(view)}.", sep="\n", file=sys.stderr)
 

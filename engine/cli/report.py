@@ -1,11 +1,10 @@
 """Results as JSON, or as a short table."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from engine.cli.section import Section
+from engine.cli.section import Section, aligned
 from engine.models.naming import model_names
 from engine.outcome import Outcome
 from engine.validation.comparison import compare
@@ -16,11 +15,6 @@ from engine.validation.result import ModelResult, format_score
 def models_section(outcome: Outcome) -> Section:
     results, tests = list(outcome.results), finished_tests(outcome)
     return Section(as_json(results, tests), as_text(results, tests))
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def notes(results: list[ModelResult]) -> list[str]:

@@ -29,7 +29,7 @@ from engine.validation.warm_up import warm_up
 def add_saving_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("saving").add_argument
     add("--save", type=Path, metavar="STUDY", help=f"save the study with its results, as a {SUFFIX} file")
-    add("--embed", action="store_true", help="put a copy of the data into the saved study")
+    add("--embed", action="store_true", help="put a copy of the data into the saved study, and beside a script")
 
 
 def complete_and_report(
@@ -39,14 +39,14 @@ def complete_and_report(
     with stopping() as stop:
         outcome = replace(known, results=fit_models(known.study, loaded, stop))
         later = [comparison_section(outcome, stop), linking_section(outcome, stop)]
-    sections = [models_section(outcome), *later]
-    if arguments.save is not None:
-        from engine.study_files.saving import save_study
+        sections = [models_section(outcome), *later]
+        if arguments.save is not None:
+            from engine.study_files.saving import save_study
 
-        path = arguments.save if arguments.save.suffix.lower() == SUFFIX else Path(f"{arguments.save}{SUFFIX}")
-        save_study(path, outcome, pinned, arguments.embed)
-    figures = {stem: figure for section in sections for stem, figure in section.figures.items()}
-    write_outputs(arguments, outcome, figures, tuple(pinned[key] for key in outcome.study.pins))
+            path = arguments.save if arguments.save.suffix.lower() == SUFFIX else Path(f"{arguments.save}{SUFFIX}")
+            save_study(path, outcome, pinned, arguments.embed)
+        figures = {stem: figure for section in sections for stem, figure in section.figures.items()}
+        write_outputs(arguments, outcome, figures, tuple(pinned[key] for key in outcome.study.pins), stop)
     if arguments.json:
         report = {key: value for section in sections for key, value in section.json.items()}
         print(json.dumps(report | {"notes": [*filter(None, [note]), *report["notes"]]}, allow_nan=False))

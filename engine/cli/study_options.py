@@ -13,7 +13,7 @@ _OPTIONS = {option.name: option for model in MODELS.values() for option in model
 _SECONDS = {model.second.name: model.second for model in MODELS.values() if model.second is not None}
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
@@ -29,9 +29,9 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--grid", metavar="A,B,C", help="values of C, alpha or components (default: from the data)")
     for parameter in _SECONDS.values():
-        add(_flag(parameter.name), metavar="A,B", help=parameter.help)
+        add(flag(parameter.name), metavar="A,B", help=parameter.help)
     for option in _OPTIONS.values():
-        add(_flag(option.name), choices=option.choices, help=option.help)
+        add(flag(option.name), choices=option.choices, help=option.help)
     add("--per-target", action="store_true", help="choose one alpha for each target")
 
     add = parser.add_argument_group("preprocessing, learned inside the folds").add_argument
@@ -75,7 +75,7 @@ def model_specs(arguments: argparse.Namespace, names: list[str]) -> tuple[ModelS
         unused -= takes
         specs.append(ModelSpec(name, position, grid, second, options, "per_target" in takes & set(given)))
     if unused:
-        raise Refusal(f"{_flag(min(unused))} does not apply to {' or '.join(dict.fromkeys(names))}.")
+        raise Refusal(f"{flag(min(unused))} does not apply to {' or '.join(dict.fromkeys(names))}.")
     return tuple(specs)
 
 

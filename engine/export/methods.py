@@ -4,12 +4,13 @@ import platform
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 
 from engine.data.rows import filters_text
 from engine.data.spec import AxisRule, DataSpec
-from engine.data.wording import counted, listed
+from engine.data.wording import counted, joined, listed
 from engine.export.names import one_line
 from engine.export.views import target_words
 from engine.figures.view import View
@@ -20,6 +21,7 @@ from engine.validation.preprocessing import SAVGOL_ORDER
 from engine.validation.result import format_score
 
 MOST_LISTED_VALUES = 6
+_CAPITALIZED = ("AUC", "R²", "RMSE", "Pearson", "Spearman")
 _OPTION_WORDS = {"rbf": "RBF", "polynomial": "cubic (γ x·x′ + 1)³", "l1": "L1", "l2": "L2"}
 
 
@@ -36,10 +38,6 @@ def methods_text(outcome: Outcome, views: Sequence[View]) -> str:
 def software() -> str:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "Numba", "scikit-learn"))
     return f"The analysis ran in Shrinklab {version('shrinklab')} (Python {platform.python_version()}, {libraries})."
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def _data(outcome: Outcome, view: View) -> Iterable[str]:
@@ -66,16 +64,12 @@ def _span(names: Sequence[str]) -> str:
 def _shaping(spec: DataSpec, used: Sequence[str]) -> Iterable[str]:
     for added in spec.added:
         if not added.test:
-            yield f"Variables from {_file_name(added.file.path)} were joined by {added.key or 'row order'}."
+            yield f"Variables from {Path(added.file.path).name} were joined by {added.key or 'row order'}."
     for block in spec.blocks:
         if block.name in used and (rules := [text for rule in block.axes if (text := _axis_rule(rule))]):
-            yield f"{block.name} was made from {_joined(block.variables)}, with {_joined(rules)}."
+            yield f"{block.name} was made from {joined(block.variables)}, with {joined(rules)}."
     if spec.where:
         yield f"Only rows where {filters_text(spec.where)} were kept."
-
-
-def _file_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _axis_rule(rule: AxisRule) -> str:
@@ -94,18 +88,15 @@ def _preprocessing(view: View) -> Iterable[str]:
     done.append("standardized to mean 0 and SD 1" if steps.standardize else "centred but not scaled")
     if steps.pca:
         done.append(f"reduced to {counted(steps.pca, 'principal component')}")
-    yield f"Features were {_joined(done)}, with every statistic taken from the training rows of each fit."
+    yield f"Features were {joined(done)}, with every statistic taken from the training rows of each fit."
 
 
 def _validation(views: Sequence[View]) -> Iterable[str]:
     setup, dataset, validation = views[0].setup, views[0].dataset, views[0].setup.validation
     if dataset.test is not None:
         yield f"A test set of {counted(int(dataset.test.sum()), 'row')} was held out from all fitting and tuning."
-    metric = (
-        setup.metric.label[0].lower() + setup.metric.label[1:]
-        if setup.metric.label[1].islower()
-        else setup.metric.label
-    )
+    metric = setup.metric.label
+    metric = metric if metric.startswith(_CAPITALIZED) else metric.lower()
     over = f" (the {validation.over_targets} over targets)" * (len(dataset.targets) > 1)
     yield f"Cross-validation used {setup.plan.description} (seed {validation.seed}), and was scored by {metric}{over}."
     yield from setup.notes
@@ -129,12 +120,12 @@ def _validation(views: Sequence[View]) -> Iterable[str]:
 def _model(outcome: Outcome, view: View) -> Iterable[str]:
     result, grid = view.result, view.grid
     details = [_option(view, name, value) for name, value in result.job.options.items()]
-    name = view.name + (f", with {_joined(list(filter(None, details)))}," if any(details) else "")
+    name = view.name + (f", with {joined(list(filter(None, details)))}," if any(details) else "")
     pairs = (view.model.strength, grid.strengths), (view.model.second, grid.seconds)
     searched = [_values(parameter, values) for parameter, values in pairs if parameter and len(values)]
     if len(grid) > 1:
         chosen = "each target's own setting" if result.job.spec.per_target else grid.describe(result.best)
-        yield f"{name} was tuned over {_joined(searched)}; on all training rows this chose {chosen}."
+        yield f"{name} was tuned over {joined(searched)}; on all training rows this chose {chosen}."
     else:
         yield f"{name} was fitted {f'with {grid.describe(0)}' if searched else 'with nothing to tune'}."
     yield from result.notes

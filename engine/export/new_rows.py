@@ -127,9 +127,9 @@ def _one_hot(part: Part, theirs: Variable, training: np.ndarray) -> tuple[np.nda
     if column.kind == "numeric" and part.variable.value_labels and not column.value_labels:
         column = replace(column, value_labels=part.variable.value_labels, as_text=None)  # bare codes, as in a CSV
     labels = labels_of(as_classes(column))
-    old, cells = (np.array([*each.levels, None], dtype=object)[each.codes] for each in (ours, labels))
-    both = np.concatenate([old[training], cells])
+    old = ours.cells[training]
+    both = np.concatenate([old, labels.cells])
     stacked = Part(part.name, Variable(part.name, both.shape, "text", lambda: both, levels=ours.levels))
     encoded = encode([Columns(stacked)], np.arange(len(training), len(both)), np.arange(len(training)))
-    known = set(old[training])
+    known = set(old)
     return encoded.x, encoded.names, [level for level in labels.levels if level not in known]

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from engine.data.dataset import Dataset
+from engine.data.default_features import is_identifier
+from engine.data.kinds import as_classes
 from engine.data.labels import labels_of
 from engine.data.opening import read_file
 from engine.data.source import Source
@@ -51,23 +54,19 @@ def predict_file(
             notes.append(f"The training mean fills in missing values in {counted(filled, 'row')}.")
         if skipped.any():
             notes.append(f"Left without a prediction, for lack of features: {counted(int(skipped.sum()), 'row')}.")
-    columns: dict[str, Any] = {"Row": np.arange(1, len(x) + 1)} | _identifiers(study, new, len(x))
+    columns: dict[str, Any] = {"Row": np.arange(1, len(x) + 1)} | _identifiers(study, dataset, new, len(x))
     columns |= {f"Predicted {target}": predicted[:, column] for column, target in enumerate(dataset.targets)}
     if incomplete:
         columns["Missing features"] = missing
     return Table("Predictions", pd.DataFrame(columns | {"Model": stated(view)}), tuple(notes))
 
 
-def _identifiers(study: Study, new: Source, rows: int) -> dict[str, np.ndarray]:
+def _identifiers(study: Study, dataset: Dataset, new: Source, rows: int) -> dict[str, np.ndarray]:
     """The columns of the new file that say which row is which."""
-    found = {}
+    modelled, found = {*dataset.feature_variables, *dataset.targets}, {}
     for name, variable in new.variables.items():
-        if (
-            (variable.is_index or name == study.data.row_names)
-            and variable.shape == (rows,)
-            and variable.kind != "other"
-        ):
-            labels = labels_of(variable)
-            heading = f"{name} in the file" if name in ("Row", "Model") else name
-            found[heading] = np.array([*labels.levels, None], dtype=object)[labels.codes]
+        if variable.shape != (rows,) or variable.kind == "other":
+            continue
+        if name == study.data.row_names or (name not in modelled and is_identifier(variable)):
+            found[f"{name} in the file" if name in ("Row", "Model") else name] = labels_of(as_classes(variable)).cells
     return found

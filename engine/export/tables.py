@@ -1,7 +1,6 @@
 """The numbers of an analysis as tables, with every model in each."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,7 @@ from engine.export.spreadsheets import Table
 from engine.export.views import stated
 from engine.figures.view import View
 from engine.validation.comparison import compare
-from engine.validation.pool import run_all
-from engine.validation.splits import Split
+from engine.validation.refitting import Fold, refit_folds
 
 Columns = dict[str, Any]
 
@@ -152,11 +150,10 @@ def _held_out(view: View) -> np.ndarray:
     if len(kept) == len(points):
         return np.column_stack([kept[target][point] for target, point in enumerate(points)])
 
-    def predict(split: Split) -> np.ndarray:
-        fit = job.fit(*job.setup.learn(split.train), view.dataset.y[split.train], view.stop)
-        return fit.outputs_at(fit.preprocessor.apply(view.dataset.x, split.test), points)
+    def predict(fold: Fold) -> np.ndarray:
+        return fold.fit.outputs_at(fold.fit.preprocessor.apply(view.dataset.x, fold.split.test), points)
 
-    folds = dict(run_all([partial(predict, split) for split in job.setup.plan.outer], view.stop, job.at_once))
+    folds = dict(refit_folds(job, predict, view.stop))
     return np.concatenate([folds[fold] for fold in sorted(folds)])
 
 

@@ -1,7 +1,7 @@
 """Train on one condition and test on each of them."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from engine.linking.workbench import Agenda, Step, Workbench, attempt, scored
 from engine.settings.linking import Variables
 from engine.solvers.stop import Stop
 from engine.validation.fit import Fit
-from engine.validation.pool import run_all
+from engine.validation.refitting import refit_folds
 from engine.validation.result import ModelResult
 from engine.validation.scoring import evidence_from_outputs, fold_scores
 from engine.validation.setup import Setup
@@ -102,7 +102,6 @@ class _Trained:
 
     def __init__(self, result: ModelResult, stop: Stop) -> None:
         self.result, self._stop = result, stop
-        self._fold_fits: list[Fit] = []
 
     def test(self, cell: Cell, setup: Setup, spec: DataSpec) -> Cell:
         """The training rows of `setup` are this condition's, and its test rows another's."""
@@ -118,22 +117,16 @@ class _Trained:
         # Each fold's model, at its nested strength, meets only the groups that it has not seen.
         trains = [dataset.training_rows[split.train] for split in result.job.setup.plan.outer]
         splits = [Split(train, _strangers(setup, train)) for train in trains]
-        folds = zip(self._fits(), result.score.points, (split.test for split in splits), strict=True)
+        folds = zip(self._fits, result.score.points, (split.test for split in splits), strict=True)
         if not (tests := [fold for fold in folds if len(fold[2])]):
             raise Refusal("Every group of the test condition is in every training set, so no row is left to test on.")
         pooled = setup.must_pool([split for split in splits if len(split.test)])
         return _with_scores(replace(cell, design=result.job.setup.plan.description), setup, tests, pooled)
 
+    @cached_property
     def _fits(self) -> list[Fit]:
-        job = self.result.job
-
-        def fit(split: Split) -> Fit:
-            return job.fit(*job.setup.learn(split.train), job.setup.dataset.y[split.train], self._stop)
-
-        if not self._fold_fits:
-            fits = dict(run_all([partial(fit, split) for split in job.setup.plan.outer], self._stop, job.at_once))
-            self._fold_fits = [fits[fold] for fold in range(len(fits))]
-        return self._fold_fits
+        fits = dict(refit_folds(self.result.job, lambda fold: fold.fit, self._stop))
+        return [fits[fold] for fold in range(len(fits))]
 
 
 def _strangers(setup: Setup, train: np.ndarray) -> np.ndarray:

@@ -65,7 +65,7 @@ def open_study(path: Path, unpack_to: Path, substitutes: Sequence[Path], stop: S
         convert = converter(archive, lambda name: str(found[name].path) if name in found else name)
         contents = convert.structure(manifest, Contents)
         _check(contents)
-        findings = {
+        findings: Findings = {
             convert.structure(each["request"], request): convert.structure(each["result"], result)
             for each in manifest["findings"]
             for request, result in [FINDINGS[each["kind"]]]

@@ -45,9 +45,9 @@ class Inputs:
     arrays: dict[str, np.ndarray] = field(default_factory=dict)  # what the code expects in `saved`
 
 
-def inputs_for(view: View, spec: DataSpec, source: Source, folder: Path) -> Inputs:
+def inputs_for(view: View, spec: DataSpec, source: Source, folder: Path, embed: bool) -> Inputs:
     inputs, dataset = Inputs(), view.dataset
-    lines = _read_own_file(dataset, spec, source, folder, inputs)
+    lines = None if embed else _read_own_file(dataset, spec, source, folder, inputs)
     if lines is None:
         y = np.array(dataset.classes)[dataset.y] if dataset.classes else dataset.y
         inputs.arrays |= {"X": dataset.x, "y": y, "features": np.array(dataset.features)}

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.errors import Refusal
 from engine.export.atomic import replacing
+from engine.export.destinations import check_destination
 from engine.export.script.code import bracketed, comment, imports_for, quoted
 from engine.export.script.estimators import fit_code
 from engine.export.script.inputs import inputs_for
@@ -19,12 +20,14 @@ DOCSTRING = '"""Reproduces a model and its score with scikit-learn. Written by S
 SEARCH_NOTE = "The settings below are those that cross-validation chose. Run with --search to find them again (slow)."
 
 
-def save_script(outcome: Outcome, view: View, path: Path) -> list[Path]:
-    """Return the files written: the script, and a data file beside it where it needs one."""
+def save_script(outcome: Outcome, view: View, path: Path, embed: bool = False) -> list[Path]:
+    """Return the files written: the script, and a data file beside it where it needs one or `embed` is set."""
     if path.suffix.lower() != ".py":
         raise Refusal(f"“{path.name}” must end in .py.")
-    inputs = inputs_for(view, outcome.study.data, outcome.source, path.parent)
+    inputs = inputs_for(view, outcome.study.data, outcome.source, path.parent, embed)
     data_path = path.with_name(f"{path.stem}-data.npz")
+    if inputs.arrays:
+        check_destination(data_path, outcome.study)
     loading = f"saved = np.load(Path(__file__).with_name({quoted(data_path.name)}))\n" * bool(inputs.arrays)
     tuned = len(view.grid) > 1
     parts = [f"{loading}{inputs.data}\n{inputs.outer}", fit_code(view), validation_code(view)]

@@ -1,5 +1,7 @@
 import json
+import runpy
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
@@ -47,3 +49,36 @@ def test_permutations_and_hypotheses_are_saved_and_not_repeated(tmp_path, fit_js
     monkeypatch.delattr("engine.validation.permutation.null_scores")
     assert json.loads(shrinklab("run", tmp_path / "s.shrinklab", "--json")[1]) == first
     assert first["models"][0]["score"]["p_value"] == 1 / 20
+
+
+def test_predict_can_be_told_how_to_read_the_file(study, tmp_path, shrinklab):
+    (tmp_path / "new.csv").write_text("x0;x1;x2;x3;x4;x5\n1,234;2;3;4;5;6\n")
+    words = "predict", study, tmp_path / "new.csv", "--out", tmp_path / "out.csv", "--model", "ridge"
+    assert "ambiguous" in shrinklab(*words)[2]
+    assert shrinklab(*words, "--decimal", ",")[0] == 0
+    model = make_pipeline(StandardScaler(), Ridge(7)).fit(numbers().x, numbers().y)
+    expected = model.predict([[1.234, 2, 3, 4, 5, 6]]).item()
+    assert pd.read_csv(tmp_path / "out.csv")["Predicted y0"].item() == pytest.approx(expected)
+
+
+def test_the_script_of_a_study_with_embedded_data_outlives_the_command(tmp_path, fit_json, shrinklab):
+    table = write_csv(tmp_path / "table.csv", numbers())
+    report = fit_json(table, "--y", "y0", "--save", tmp_path / "s", "--embed")
+    table.unlink()
+    assert shrinklab("run", tmp_path / "s.shrinklab", "--script", tmp_path / "model.py")[0] == 0
+    scores = runpy.run_path(str(tmp_path / "model.py"))["nested_scores"]
+    assert scores.mean() == pytest.approx(report["models"][0]["score"]["mean"])
+
+
+def test_no_output_replaces_the_data_or_the_study(study, tmp_path, shrinklab):
+    np.savez(data := tmp_path / "rats-data.npz", x=numbers().x, y=numbers().y)
+    before = data.read_bytes(), study.read_bytes()
+    assert shrinklab("fit", data, "--y", "y", "--script", tmp_path / "rats.py")[0] == 2
+    assert shrinklab("run", study, "--methods", study)[0] == 2
+    assert (data.read_bytes(), study.read_bytes()) == before
+
+
+def test_without_nesting_the_best_model_is_the_one_that_validates_best(tmp_path, fit_json, shrinklab):
+    table, models = write_csv(tmp_path / "table.csv", numbers()), ["--model", "lasso", "--model", "ridge"]
+    fit_json(table, "--y", "y0", *models, "--grid", "7", "--no-nested", "--save", tmp_path / "s")
+    assert "with Ridge" in shrinklab("predict", tmp_path / "s.shrinklab", table, "--out", tmp_path / "out.csv")[2]

@@ -37,3 +37,9 @@ def test_a_test_that_cannot_be_run_is_refused_before_fitting(shrinklab, tmp_path
     status, _, errors = shrinklab("fit", write_csv(tmp_path / "t.csv", classes()), "--y", "kind", *words)
     assert (status, errors.count("\n")) == (2, 1)
     assert cause in errors
+
+
+def test_a_test_set_can_be_permuted_without_nesting(fit_json, tmp_path):
+    file = write_csv(tmp_path / "t.csv", numbers())
+    report = fit_json(file, "--y", "y0", "--test-rows", "51..80", "--no-nested", "--permutations", 19)
+    assert report["models"][0]["score"]["p_value"] == 0.05

@@ -104,7 +104,8 @@ def test_the_methods_state_what_was_done(tmp_path):
         f"NumPy {np.__version__}",
     ):
         assert fact in text
-    plain = methods_text(*finished(path, "y0", "ols", validation=replace(validation, nested=False)))
+    plain = methods_text(*finished(path, "y0", "ols", validation=replace(validation, nested=False, metric="pearson")))
+    assert "scored by Pearson r" in plain
     assert "not nested" in plain and not any(word in plain for word in ("SNV", "inner", "by hand", "standard error"))
 
 
@@ -135,7 +136,7 @@ def test_the_command_line_writes_everything(shrinklab, tmp_path):
 
 
 def test_the_command_line_refuses_a_wrong_ending_and_spares_the_data(shrinklab, tmp_path):
-    path = write_csv(tmp_path / "data.csv", numbers())
+    path = write_csv(tmp_path / "data.txt", numbers())
     before = path.read_bytes()
     for option, cause in (("--slides", "must end in .pptx"), ("--methods", "is the data itself")):
         status, _, errors = shrinklab("fit", path, "--y", "y0", option, path)

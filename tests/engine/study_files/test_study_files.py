@@ -194,3 +194,10 @@ def test_a_full_disk_leaves_the_earlier_file_whole(saved, outcome, monkeypatch):
     with pytest.raises(Refusal, match="No space left"):
         save_study(saved, outcome, {})
     assert (saved.read_bytes(), set(saved.parent.iterdir())) == (before, neighbours)
+
+
+def test_a_private_study_stays_private_when_saved_again(saved, outcome):
+    saved.chmod(0o600)
+    before = saved.stat().st_mode
+    save_study(saved, outcome, {})
+    assert saved.stat().st_mode == before
