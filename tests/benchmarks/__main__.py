@@ -14,13 +14,15 @@ import time
 from joblib import cpu_count
 
 from tests.benchmarks.cases import FLOOR, JOBS
+from tests.benchmarks.commands import commands
 from tests.benchmarks.comparison import floor, jobs
+from tests.benchmarks.growth import growth
 from tests.benchmarks.report import Request
 from tests.benchmarks.scaling import scaling
 from tests.benchmarks.window import window
 
 # A suite takes the Request, and yields lines of Markdown if the request wants its name.
-SUITES = {"jobs": jobs, "floor": floor, "scaling": scaling, "window": window}
+SUITES = {"jobs": jobs, "floor": floor, "scaling": scaling, "growth": growth, "window": window, "commands": commands}
 LIBRARIES = ("numpy", "numba", "scikit-learn", "himalaya", "ikpls", "celer")
 
 

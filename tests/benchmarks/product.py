@@ -36,25 +36,27 @@ class Measured:
     solution: Solution  # the refit at `best`
 
 
-def measure(case: Case, dataset: Dataset, nested: bool = False, threads: int = cpu_count()) -> Measured:
+def measure(
+    case: Case, dataset: Dataset, nested: bool = False, threads: int = cpu_count(), runs: int = FEWEST_RUNS
+) -> Measured:
     steps, validation = Preprocessing(standardize=case.standardize), Validation(nested=nested)
-    with isolated(_run, dataset, case.spec, steps, validation, threads) as next_value:
+    with isolated(_run, dataset, case.spec, steps, validation, threads, runs) as next_value:
         return next_value(None)
 
 
 def _run(
-    dataset: Dataset, spec: ModelSpec, steps: Preprocessing, validation: Validation, threads: int
+    dataset: Dataset, spec: ModelSpec, steps: Preprocessing, validation: Validation, threads: int, runs: int
 ) -> Iterator[Measured]:
     os.environ["SHRINKLAB_THREADS"] = str(threads)
     times = []
-    while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times[1:]) < ENOUGH_SECONDS):
+    while len(times) < runs or (len(times) < MOST_RUNS and sum(times[1:]) < ENOUGH_SECONDS):
         result = None  # the last run's memory is not this one's
         started = time.perf_counter()
         result = analyse(dataset, spec, steps, validation)
         times.append(time.perf_counter() - started)
     grid = result.job.grid
     yield Measured(
-        seconds=statistics.median(times),
+        seconds=statistics.median_low(times),
         megabytes=peak_megabytes(),
         strengths=grid.strengths,
         second_values=tuple(grid.seconds.tolist()) or (None,),

@@ -16,17 +16,15 @@ from tests.benchmarks.data import decoding
 from tests.benchmarks.report import Request, duration, header, row, verdict
 
 ROWS = (2560, 25_600)
+LONGEST_STALL = 0.05
 LIMITS = {
-    "Longest stall while opening the CSV": 0.05,
-    "Longest stall while fitting L2 and L1": 0.05,
-    "Longest stall while exporting": 0.05,
-    "Drag frame with four panes, median": 0.016,
-    "Cancel answers": 0.05,
-    "Cores are free after Cancel": 1.0,
+    "drag": ("A drag frame with four panes, median", 0.016),
+    "cancel": ("Cancel answers", LONGEST_STALL),
+    "free": ("The cores are free after Cancel", 1.0),
 }
 
 
-def probe(folder: str, *arguments: object) -> dict[str, float]:
+def probe(folder: str, *arguments: object) -> dict:
     own = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), folder)
     if sys.platform == "linux" and "DISPLAY" not in os.environ:
         own["QT_QPA_PLATFORM"] = "offscreen"
@@ -47,7 +45,9 @@ def window(request: Request) -> Iterator[str]:
             found.append(probe(folder, path))
     yield header("The window", ["168 features, 8 classes", *(f"{rows:,} rows" for rows in ROWS), "Limit"])
     yield row("Visible after a warm start", verdict(duration(visible), visible < 1), "", duration(1))
-    for name in found[0]:
-        limit = LIMITS.get(name)
-        cells = [verdict(duration(each[name]), limit is None or each[name] <= limit) for each in found]
-        yield row(name, *cells, duration(limit) if limit else "")
+    for key, (name, limit) in LIMITS.items():
+        yield row(name, *(verdict(duration(each[key]), each[key] <= limit) for each in found), duration(limit))
+    for name in (name for name in found[0] if name not in LIMITS):
+        times = [each[name] for each in found]
+        cells = [f"{duration(seconds)}; {verdict(duration(stall), stall <= LONGEST_STALL)}" for seconds, stall in times]
+        yield row(f"{name[0].upper()}{name[1:]}; its longest stall", *cells, duration(LONGEST_STALL))

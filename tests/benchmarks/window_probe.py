@@ -7,9 +7,11 @@ import time
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
 
 import main  # noqa: F401  (what a real start imports)
 from engine.workers import Lane, stop_all
@@ -65,10 +67,10 @@ def cancelling(window) -> dict[str, float]:
         used = time.process_time()
         time.sleep(0.01)
         busy = time.process_time() - used
-    return {"Cancel answers": answered - started, "Cores are free after Cancel": time.perf_counter() - started}
+    return {"cancel": answered - started, "free": time.perf_counter() - started}
 
 
-def measure(application, window, path: Path) -> dict[str, float]:
+def measure(application, window, path: Path) -> dict:
     from engine.solvers.stop import Stop
     from engine.study import ModelSpec
     from engine.validation.warm_up import warm_up
@@ -76,8 +78,8 @@ def measure(application, window, path: Path) -> dict[str, float]:
     def timed(name, action):
         started = time.perf_counter()
         QTimer.singleShot(0, action)
-        found[f"Longest stall while {name}"] = until_idle(lambda: window.findChildren(Lane))
-        found[name[0].upper() + name[1:]] = time.perf_counter() - started
+        stall = until_idle(lambda: window.findChildren(Lane))
+        found[name] = time.perf_counter() - started, stall
 
     def fit():
         study = document.study
@@ -98,7 +100,17 @@ def measure(application, window, path: Path) -> dict[str, float]:
     timed("fitting L2 and L1", fit)
     assert all(run.finished for run in workspace.analyses.runs.values())
     timed("exporting", lambda: exporting.start(lambda stop, report: export()))
-    found["Drag frame with four panes, median"] = statistics.median(drag_frames(application, workspace))
+    found["drag"] = statistics.median(drag_frames(application, workspace))
+    timed("showing Compare", lambda: workspace.show_tab("Compare"))
+    workspace.show_tab("Explore")
+    for name, suffix, entry in (
+        ("writing slides", ".pptx", "Export slides…"),
+        ("saving", ".shrinklab", "Save study as…"),
+    ):
+        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(path.with_suffix(suffix)), "")):
+            timed(name, window.menus.actions[entry].trigger)
+        assert path.with_suffix(suffix).exists()
+    timed("reopening the study", lambda: window.open_path(path.with_suffix(".shrinklab")))
     return found | cancelling(window)
 
 
