@@ -72,6 +72,14 @@ COMPONENT = Control(
     needs_label=True,
 )
 AGAINST = Control("against", "Across", "The component along the horizontal axis.", _numbered, needs_label=True)
+UP = Control(
+    "up",
+    "Up",
+    "The component along the vertical axis. The last one in use follows the cursor.",
+    COMPONENT.choices,
+    needs_label=True,
+    default=2,
+)
 ROWS = Control(
     "rows",
     "Rows",
@@ -85,8 +93,8 @@ def components_in_use(view: View) -> int:
     return min(int(path.components[view.grid.place(view.cursor)[1]]), path.x_weights.shape[1])
 
 
-def shown_component(view: View) -> int:
-    return (view.choice(COMPONENT) or components_in_use(view)) - 1
+def shown_component(view: View, control: Control = COMPONENT) -> int:
+    return (view.choice(control) or components_in_use(view)) - 1
 
 
 def component_name(view: View, component: int) -> str:
@@ -121,7 +129,7 @@ def t_against_u(view: View) -> Figure:
 
 def component_against_component(view: View) -> Figure:
     scores, kind = _shown_scores(view)
-    first, second, count = view.choice(AGAINST), shown_component(view), scores.places.shape[1]
+    first, second, count = view.choice(AGAINST), shown_component(view, UP), scores.places.shape[1]
     if first == second:
         second = second - 1 if second else min(1, count - 1)
 
@@ -141,7 +149,7 @@ def component_against_component(view: View) -> Figure:
 
 
 # Four controls share one row, so their texts are short.
-_SCATTER_CONTROLS = (AGAINST, replace(COMPONENT, label="Up"), replace(COLOUR, needs_label=False), ROWS)
+_SCATTER_CONTROLS = (AGAINST, UP, replace(COLOUR, needs_label=False), ROWS)
 
 PLOTS = (
     Plot("t-u", "T against U", GROUP, t_against_u, is_latent, (COMPONENT, COLOUR, ROWS)),

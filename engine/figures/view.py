@@ -60,8 +60,9 @@ class Control:
     name: str
     label: str
     help: str
-    choices: Callable[["View"], Sequence[str]]  # the first is the default; with fewer than two it is not shown
+    choices: Callable[["View"], Sequence[str]]  # with fewer than two it is not shown
     needs_label: bool = False  # whether a choice alone would not say what it is for
+    default: int = 0  # a position among the choices, or the last if there are fewer
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +148,7 @@ class View:
     def choice(self, control: Control) -> int:
         """Return the position of what is chosen."""
         offered, chosen = control.choices(self), self.choices.get(control.name)
-        return offered.index(chosen) if chosen in offered else 0
+        return offered.index(chosen) if chosen in offered else min(control.default, max(len(offered) - 1, 0))
 
     def of(self, result: ModelResult) -> "View":
         """The same view of another model, which stands at its chosen point."""

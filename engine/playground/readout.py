@@ -29,6 +29,7 @@ class Row:
 def _text(value: float | None, style: str) -> str:
     if value is None:
         return "–"
+    value = round(value, 9)  # a solver's last digits would show a loss of zero as 3e-12
     return f"{value:,.0f}" if style[-1] == "g" and 1e3 <= abs(value) < 1e7 else format(value + 0, style)
 
 

@@ -52,7 +52,7 @@ def _heat_map(shown: Shown, title: str, subtitle: str, x: Axis, y_label: str) ->
     for cell in cells:
         values[cell.row, cell.column] = cell.mean if alike else 100 * _share_of_gap(shown, cell)
         texts[cell.row, cell.column] = format_score(cell.mean).replace("-", "−")
-    scale = ColourScale("% from chance to perfect", (0, 100), "amount")
+    scale = ColourScale("% to perfect", (0, 100), "amount")
     if alike:
         low, high = cells[0].chance, float(np.nanmax(values))
         scale = ColourScale(shown.metric(cells[0].task).label, (low, high if high > low else low + 1), "amount")

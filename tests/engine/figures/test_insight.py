@@ -269,8 +269,8 @@ def _share_between_classes(figure, y):
 def test_held_out_rows_do_not_flatter_meaningless_labels(count):
     data = classes(count, 120, 1000, apart=0)
     view = View(fitted(data, "pls", grid=[4]))
-    assert _share_between_classes(draw("latent", view, component="2"), data.y) > 0.7
-    figure = draw("latent", view, component="2", rows="Held-out")
+    assert _share_between_classes(draw("latent", view), data.y) > 0.7
+    figure = draw("latent", view, rows="Held-out")
     assert figure.subtitle.startswith("Held-out rows")
     assert _share_between_classes(figure, data.y) < 0.06
 
@@ -299,3 +299,9 @@ def test_an_unused_component_says_so():
     assert "unused" in draw("t-u", view, component="3").subtitle
     assert "unused" not in draw("latent", replace(view, point=1)).subtitle
     assert draw("latent", View(fitted(numbers(), "pls", grid=[1]))).y.label == "Row"
+
+
+def test_the_latent_scatter_starts_on_the_first_two_components():
+    view = View(fitted(numbers(), "pls", grid=[1, 4]), point=1)
+    assert draw("latent", view).subtitle.endswith("component 2 against 1")
+    assert draw("latent", view, up="last").subtitle.endswith("component 4 against 1")
