@@ -5,10 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.data.import_trial import has_choices
-from engine.data.readers import FILE_PATTERNS
 from engine.data.source import Progress
 from engine.data.spec import EXAMPLE_PREFIX, DataFile, DataSpec
 from engine.errors import Refusal
@@ -21,10 +20,9 @@ from engine.workers import Lane
 from gui.banner import Banner
 from gui.context import Context
 from gui.data_panel import correct_import
+from gui.file_dialogs import DATA_AND_STUDIES, ask_to_open
 from gui.history import Work
-from gui.places import last_folder, own_folder, recovery_folder, remember_file, remember_folder
-
-_DATA_FILES = f"Data files ({' '.join(FILE_PATTERNS)});;All files (*)"
+from gui.places import own_folder, recovery_folder, remember_file
 
 
 class Files(QObject):
@@ -39,11 +37,8 @@ class Files(QObject):
         self._document.opened.connect(self._note_opened)
 
     def choose(self) -> None:
-        kinds = f"Data files and studies (*{SUFFIX} {' '.join(FILE_PATTERNS)});;Studies (*{SUFFIX});;All files (*)"
-        path, _ = QFileDialog.getOpenFileName(self._parent.window(), "Open", last_folder(), kinds)
-        if path:
-            remember_folder(path)
-            self.open_path(path)
+        if path := ask_to_open(self._parent, "Open", DATA_AND_STUDIES):
+            self.open_path(str(path))
 
     def open_path(self, path: str) -> None:
         if path.lower().endswith(SUFFIX):
@@ -109,11 +104,8 @@ class Files(QObject):
         self._banner.say(opened.note, "Find the original data…", locate)
 
     def _locate(self, study: Path, earlier: tuple[Path, ...]) -> None:
-        path, _ = QFileDialog.getOpenFileName(
-            self._parent.window(), "Find the data file", str(study.parent), _DATA_FILES
-        )
-        if path:
-            self._open_study(study, (Path(path), *earlier))
+        if path := ask_to_open(self._parent, "Find the data file", folder=study.parent):
+            self._open_study(study, (path, *earlier))
 
     def _show_refusal(self, message: str, file: DataFile) -> None:
         correct = partial(correct_import, self._document, file, self._parent.window())

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from engine.data.examples import EXAMPLES
 from gui.export.menu import add_exports
 from gui.lessons.menu import add_lessons
+from gui.menu_conditions import has_models, has_target, is_open
 from gui.shortcuts import ShortcutReferee
 from gui.welcome import earlier_work
 from gui.widgets import plain_action_text
@@ -20,14 +21,6 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 Condition = Callable[["Workspace"], bool]
-
-
-def _is_open(workspace: "Workspace") -> bool:
-    return workspace.document.study is not None
-
-
-def _has_models(workspace: "Workspace") -> bool:
-    return workspace.document.dataset is not None
 
 
 class Menus:
@@ -43,9 +36,9 @@ class Menus:
         self.recent = file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
         file.addSeparator()
-        self.add(file, "&Save study", lambda w: w.saver.save(), Key.Save, _is_open)
-        self.add(file, "Save study &as…", lambda w: w.saver.save(True, False), "Ctrl+Shift+S", _is_open)
-        self.add(file, "Save study &with its data…", lambda w: w.saver.save(True, True), "", _is_open)
+        self.add(file, "&Save study", lambda w: w.saver.save(), Key.Save, is_open)
+        self.add(file, "Save study &as…", lambda w: w.saver.save(True, False), "Ctrl+Shift+S", is_open)
+        self.add(file, "Save study &with its data…", lambda w: w.saver.save(True, True), "", is_open)
         file.addSeparator()
 
         edit = bar.addMenu("&Edit")
@@ -57,17 +50,18 @@ class Menus:
         file.addSeparator()
         file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
         edit.addSeparator()
-        self.add(edit, "&Add model…", lambda w: w.model_panel.add_button.showMenu(), "Ctrl+M", _has_models)
-        self.add(edit, "&Duplicate model", lambda w: w.model_panel.duplicate(), "Ctrl+D", _has_models)
+        self.add(edit, "&Add model…", lambda w: w.model_panel.add_button.showMenu(), "Ctrl+M", has_target)
+        self.add(edit, "&Duplicate model", lambda w: w.model_panel.duplicate(), "Ctrl+D", has_models)
+        self.add(edit, "Re&move model", lambda w: w.model_panel.remove(), "", has_models)
         self.add(edit, "&Cancel running work", lambda w: w.activities.cancel(), "Esc")
 
         view = bar.addMenu("&View")
         for number, title in enumerate(("Explore", "Compare", "Hypotheses", "Playground"), start=1):
             view.addAction(title, QKeySequence(f"Ctrl+{number}"), partial(window.show_tab, title))
         view.addSeparator()
-        self.add(view, "Cursor to &best", lambda w: w.focus.move_cursor(None), "Ctrl+B", _has_models)
-        self.add(view, "&Enlarge or restore plot", lambda w: w.explore.toggle_enlarged(), "Ctrl+L", _has_models)
-        self.add(view, "Reset &zoom", lambda w: w.reset_zoom(), "Ctrl+0", _has_models)
+        self.add(view, "Cursor to &best", lambda w: w.focus.move_cursor(None), "Ctrl+B", has_models)
+        self.add(view, "&Enlarge or restore plot", lambda w: w.explore.toggle_enlarged(), "Ctrl+L", has_models)
+        self.add(view, "Reset &zoom", lambda w: w.reset_zoom(), "Ctrl+0", is_open)
         view.addSeparator()
         themes = QActionGroup(window)
         for choice, text in (("system", "&System theme"), ("light", "&Light theme"), ("dark", "&Dark theme")):

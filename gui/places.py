@@ -9,14 +9,6 @@ from engine.study_files import SUFFIX
 MOST_RECENT = 8
 
 
-def last_folder() -> str:
-    return str(QSettings().value("folder", Path.home()))
-
-
-def remember_folder(path: str) -> None:
-    QSettings().setValue("folder", str(Path(path).absolute().parent))
-
-
 def own_folder() -> Path:
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
 

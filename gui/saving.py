@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.figures.figure import Figure
 from engine.outcome import Outcome
@@ -16,8 +16,9 @@ from engine.study_files.saving import save_study
 from engine.workers import Lane
 from gui.banner import Banner
 from gui.context import Context
+from gui.file_dialogs import ask_to_save, last_folder
 from gui.history import Work
-from gui.places import last_folder, own_folder, recovery_folder, remember_file, remember_folder, unsaved_work
+from gui.places import own_folder, recovery_folder, remember_file, unsaved_work
 
 AUTOSAVE_MILLISECONDS = 3000
 MOST_UNSAVED = 20
@@ -73,7 +74,10 @@ class Saver(QObject):
         work, path = snapshot.work, snapshot.work.path
         only_copy = Path(snapshot.outcome.study.data.file.path).is_relative_to(own_folder())
         embedded = only_copy or (work.embed if embed is None else embed)
-        if (ask or path is None) and (path := self._ask(path or Path(last_folder(), snapshot.name + SUFFIX))) is None:
+        if ask or path is None:
+            suggested = path or last_folder() / (snapshot.name + SUFFIX)
+            path = ask_to_save(self._parent, "Save study", suggested, {SUFFIX: "Studies"})
+        if path is None:
             return
         self._context.activities.say(f"Saving {path.name}…")
         done = partial(self._note_saved, snapshot, path, embedded, then)
@@ -129,18 +133,6 @@ class Saver(QObject):
                 self.timer.start()
         elif document.work is not None:
             self.discard(document.work)
-
-    def _ask(self, suggested: Path) -> Path | None:
-        name, _ = QFileDialog.getSaveFileName(
-            self._parent.window(), "Save study", str(suggested), f"Studies (*{SUFFIX})"
-        )
-        if not name:
-            return None
-        remember_folder(name)
-        if name.lower().endswith(SUFFIX):
-            return Path(name)
-        # The dialog has not asked about replacing this name, so show it again if the name is taken.
-        return self._ask(path) if (path := Path(name + SUFFIX)).exists() else path
 
     def _note_saved(self, snapshot: _Snapshot, path: Path, embedded: bool, then: Callable[[], object]) -> None:
         work = snapshot.work

@@ -23,9 +23,8 @@ from engine.validation.permutation_scores import forecast_seconds
 from engine.validation.result import ModelResult
 from engine.workers import Lane
 from gui.context import Context
-from gui.model_panel.model_list import duration_text
 from gui.plots.card import Card
-from gui.widgets import Choice, ElidedLabel, Form, Message, Number, described
+from gui.widgets import Choice, ElidedLabel, Form, Message, Number, described, duration_text
 
 SECONDS_BETWEEN_DRAWINGS = 0.1
 UNITS = (("Automatic", "auto"), ("Single rows", "rows"), ("Runs of a label", "runs"), ("Circular shifts", "shifts"))

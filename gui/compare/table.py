@@ -29,7 +29,7 @@ def _order(cell: Cell) -> tuple[bool, float, str]:
     return cell.value is not None, cell.value or 0, cell.text.casefold()
 
 
-class CellTable(QTableWidget):
+class SortableTable(QTableWidget):
     def __init__(self, name: str, tip: str, heading_tips: Mapping[str, str]) -> None:
         super().__init__()
         described(self, name, f"{tip} Click a heading to sort, and press Ctrl+C to copy the table.")

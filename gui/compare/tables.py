@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTableWidgetItem, QTabWidget
 
 from engine.figures.comparison import colour_for
 from engine.validation.comparison import DIFFERENCE_HEADINGS, Comparison
-from gui.compare.table import KEY, CellTable
+from gui.compare.table import KEY, SortableTable
 from gui.focus import Focus
 from gui.theme import theme_of
 
@@ -31,8 +31,8 @@ class Tables(QTabWidget):
         super().__init__()
         self.setAccessibleName("Tables")
         self._focus = focus
-        self.scores = CellTable("Scores", "Every model and the baseline, on the same folds.", TIPS)
-        self.differences = CellTable("Differences", "Every pair, compared fold by fold.", TIPS)
+        self.scores = SortableTable("Scores", "Every model and the baseline, on the same folds.", TIPS)
+        self.differences = SortableTable("Differences", "Every pair, compared fold by fold.", TIPS)
         self.addTab(self.scores, "Scores")
         self.addTab(self.differences, "Differences")
         self.scores.currentItemChanged.connect(self._select)

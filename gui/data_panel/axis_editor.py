@@ -11,8 +11,8 @@ from engine.data.opening import OpenData
 from engine.data.source import Variable
 from engine.data.spec import AxisRule
 from engine.errors import Refusal
-from gui.data_panel.check_list import CheckList
-from gui.data_panel.controls import text_field
+from gui.check_list import CheckList
+from gui.controls import text_field
 from gui.widgets import Choice, Form
 
 

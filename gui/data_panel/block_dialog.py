@@ -15,9 +15,9 @@ from engine.data.outline import is_column, table_names
 from engine.data.spec import AxisRule, Block, DataSpec
 from engine.data.wording import counted, shape_text
 from engine.errors import Refusal
+from gui.check_list import CheckList
+from gui.controls import Dialog, text_field
 from gui.data_panel.axis_editor import AxisEditor
-from gui.data_panel.check_list import CheckList
-from gui.data_panel.controls import Dialog, text_field
 from gui.widgets import Choice, Form
 
 

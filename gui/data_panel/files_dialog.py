@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 from engine.data.editing import reconciled, with_files
 from engine.data.joining import shared_columns, usual_length
 from engine.data.opening import OpenData
-from engine.data.readers import FILE_PATTERNS
 from engine.data.source import Source
 from engine.data.spec import AddedFile, DataFile, DataSpec
 from engine.data.wording import counted
 from engine.workers import Lane
-from gui.data_panel.controls import Dialog, button, side_by_side
+from gui.controls import Dialog, button, side_by_side
 from gui.data_panel.import_dialog import ImportDialog
+from gui.file_dialogs import DATA_FILES
 from gui.widgets import Choice, ElidedLabel
 
 MOST_KEYS = 20
@@ -43,8 +43,7 @@ class FilesDialog(Dialog):
         self._show_files()
 
     def browse(self) -> None:
-        kinds = f"Data files ({' '.join(FILE_PATTERNS)});;All files (*)"
-        paths, _ = QFileDialog.getOpenFileNames(self, "Add files", str(Path(self._spec.file.path).parent), kinds)
+        paths, _ = QFileDialog.getOpenFileNames(self, "Add files", str(Path(self._spec.file.path).parent), DATA_FILES)
         if paths:
             self._joining.cancel()
             self.hold("Reading…")

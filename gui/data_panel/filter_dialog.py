@@ -12,8 +12,8 @@ from engine.data.rows import column_part, filter_choices, filters_text, passing,
 from engine.data.spec import ROW_NUMBER, RowFilter
 from engine.data.wording import counted
 from engine.errors import Refusal
-from gui.data_panel.check_list import CheckList
-from gui.data_panel.controls import Dialog, button, side_by_side, text_field
+from gui.check_list import CheckList
+from gui.controls import Dialog, button, side_by_side, text_field
 from gui.widgets import ElidedLabel, Form, described
 
 

@@ -17,7 +17,7 @@ from engine.data.spec import DataFile, DataSpec
 from engine.data.wording import counted
 from engine.errors import Refusal
 from engine.workers import Lane
-from gui.data_panel.controls import Dialog, side_by_side
+from gui.controls import Dialog, side_by_side
 from gui.data_panel.tables import CellTable
 from gui.document import Document
 from gui.widgets import Choice, Label, Number

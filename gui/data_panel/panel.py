@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 from engine.data.editing import row_count
 from engine.data.import_trial import has_choices
 from engine.data.wording import counted
-from gui.data_panel.controls import button, side_by_side
+from gui.controls import button, side_by_side
 from gui.data_panel.draft import Draft
 from gui.data_panel.import_dialog import correct_import
 from gui.data_panel.marks import Marks

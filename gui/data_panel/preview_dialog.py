@@ -9,7 +9,7 @@ from engine.data.opening import OpenData
 from engine.data.preview import Preview, main_table, read_preview
 from engine.data.wording import counted, shape_text
 from engine.workers import Lane
-from gui.data_panel.controls import button, side_by_side
+from gui.controls import button, side_by_side
 from gui.data_panel.marks import Marks
 from gui.data_panel.tables import CellTable
 from gui.widgets import Choice, ElidedLabel

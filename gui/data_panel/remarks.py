@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.data.dataset import Dataset, Topic
 from engine.data.wording import counted
-from gui.data_panel.controls import button, side_by_side
+from gui.controls import button, side_by_side
 from gui.data_panel.draft import Draft
 from gui.widgets import Message, plain_tip
 

@@ -13,8 +13,8 @@ from engine.data.outline import Offer, Offers, table_names
 from engine.data.rows import filters_text
 from engine.data.spec import RowFilter
 from engine.data.wording import listed
-from gui.data_panel.check_list import CheckDialog
-from gui.data_panel.controls import ValueButton, button, side_by_side
+from gui.check_list import CheckDialog
+from gui.controls import ValueButton, button, side_by_side
 from gui.data_panel.draft import Draft
 from gui.data_panel.filter_dialog import FilterDialog
 from gui.data_panel.picker import Picker

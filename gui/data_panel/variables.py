@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 from engine.data.editing import picked_names, reconciled, row_count, with_block, with_kind, with_targets
 from engine.data.names import patterns_for
 from engine.data.spec import Block, DataSpec, Task
+from gui.controls import button, side_by_side, text_field
 from gui.data_panel.block_dialog import BlockDialog
-from gui.data_panel.controls import button, side_by_side, text_field
 from gui.data_panel.draft import Draft
 from gui.data_panel.files_dialog import FilesDialog
 from gui.data_panel.marks import Marks

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtWidgets import QApplication, QFileDialog, QTabWidget
+from PySide6.QtWidgets import QApplication, QTabWidget
 
 from engine.data.wording import counted
 from engine.export.methods import methods_text
@@ -25,7 +25,7 @@ from gui.export.panels import Panel
 from gui.export.pictures import Picture, picture_of
 from gui.export.slides import Slides
 from gui.export.writer import Writer
-from gui.places import last_folder, remember_folder
+from gui.file_dialogs import ask_for_folder
 from gui.plots.card import Card, active_card, visible_cards
 from gui.plots.pane import Pane
 
@@ -105,9 +105,7 @@ class Exporter(QObject):
 
     def _save(self, request: Request) -> bool:
         if request.scope == "apart":
-            name = QFileDialog.getExistingDirectory(self._writer.window, "Export all panes into", last_folder())
-            if path := Path(name) if name else None:
-                remember_folder(str(path / "any"))
+            path = ask_for_folder(self._tabs, "Export all panes into")
         else:
             stem = file_stem(request.shown[0].title) if request.scope == "one" else self._writer.stem("figure")
             formats = ["gif"] if request.image_format == "gif" else [request.image_format, "png", "svg", "pdf"]

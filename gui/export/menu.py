@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from gui.menu_conditions import has_models, is_open
+
 if TYPE_CHECKING:
     from gui.menus import Menus
     from gui.workspace import Workspace
@@ -20,30 +22,22 @@ TABLE_ENTRIES = {
 }
 
 
-def _is_open(workspace: "Workspace") -> bool:
-    return workspace.document.study is not None
-
-
-def _has_models(workspace: "Workspace") -> bool:
-    return bool(workspace.analyses.runs)
-
-
 def _save_table(name: str, workspace: "Workspace") -> None:
     workspace.exporter.numbers.save_table(name)
 
 
 def add_exports(menus: "Menus", file: QMenu, edit: QMenu) -> None:
-    menus.add(file, "&Export plot…", lambda w: w.exporter.export_active(), "Ctrl+E", _is_open)
-    menus.add(file, "Export all pa&nes…", lambda w: w.exporter.export_all(), "Ctrl+Shift+E", _is_open)
-    menus.add(file, "Export s&lides…", lambda w: w.exporter.slides.save(), "Ctrl+Shift+P", _is_open)
+    menus.add(file, "&Export plot…", lambda w: w.exporter.export_active(), "Ctrl+E", is_open)
+    menus.add(file, "Export all pa&nes…", lambda w: w.exporter.export_all(), "Ctrl+Shift+E", is_open)
+    menus.add(file, "Export s&lides…", lambda w: w.exporter.slides.save(), "Ctrl+Shift+P", is_open)
     numbers = file.addMenu("Export n&umbers")
-    menus.add(numbers, "&All tables…", lambda w: w.exporter.numbers.save_workbook(), "", _has_models)
+    menus.add(numbers, "&All tables…", lambda w: w.exporter.numbers.save_workbook(), "", has_models)
     for name, text in TABLE_ENTRIES.items():
-        menus.add(numbers, text, partial(_save_table, name), "", _has_models)
+        menus.add(numbers, text, partial(_save_table, name), "", has_models)
     numbers.addSeparator()
-    menus.add(numbers, "&Plot's data…", lambda w: w.exporter.save_plot_data(), "", _is_open)
-    menus.add(file, "&Methods paragraph…", lambda w: w.exporter.numbers.show_methods(), "", _has_models)
-    menus.add(file, "S&cikit-learn script…", lambda w: w.exporter.numbers.save_script(), "", _has_models)
-    menus.add(file, "Apply model &to a file…", lambda w: w.exporter.numbers.predict(), "", _has_models)
-    menus.add(edit, "Cop&y plot", lambda w: w.exporter.copy_active(), QKeySequence.StandardKey.Copy, _is_open)
-    menus.add(edit, "P&in plot", lambda w: w.exporter.pin_active(), "Ctrl+P", _is_open)
+    menus.add(numbers, "&Plot's data…", lambda w: w.exporter.save_plot_data(), "", is_open)
+    menus.add(file, "&Methods paragraph…", lambda w: w.exporter.numbers.show_methods(), "", has_models)
+    menus.add(file, "S&cikit-learn script…", lambda w: w.exporter.numbers.save_script(), "", has_models)
+    menus.add(file, "Apply model &to a file…", lambda w: w.exporter.numbers.predict(), "", has_models)
+    menus.add(edit, "Cop&y plot", lambda w: w.exporter.copy_active(), QKeySequence.StandardKey.Copy, is_open)
+    menus.add(edit, "P&in plot", lambda w: w.exporter.pin_active(), "Ctrl+P", is_open)

@@ -5,9 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFileDialog
-
-from engine.data.readers import FILE_PATTERNS
 from engine.data.spec import DataFile
 from engine.errors import Refusal
 from engine.export.atomic import replacing
@@ -21,7 +18,7 @@ from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from gui.export.readouts import MethodsDialog, PredictionsDialog
 from gui.export.writer import TABLE_KINDS, Writer
-from gui.places import last_folder, remember_folder
+from gui.file_dialogs import ask_to_open
 
 if TYPE_CHECKING:
     from engine.export.spreadsheets import Table
@@ -114,21 +111,18 @@ class Numbers:
         writer.when_fitted(describe)
 
     def predict(self) -> None:
-        writer, kinds = self._writer, f"Data files ({' '.join(FILE_PATTERNS)});;All files (*)"
+        writer = self._writer
         if not writer.can_finish(selected_only=True):
             return
-        name, _ = QFileDialog.getOpenFileName(writer.window, "Apply the model to a file", last_folder(), kinds)
-        if not name:
+        if (path := ask_to_open(writer.window, "Apply the model to a file")) is None:
             return
-        remember_folder(name)
-        path = Path(name)
 
         def apply(outcome: Outcome) -> None:
             def work(stop: Stop, report: object) -> "Table":
                 from engine.export.prediction import predict_file
 
                 view = _selected(outcome, stop)
-                return predict_file(outcome.study, outcome.source, view.result, view.points, DataFile(name), stop)
+                return predict_file(outcome.study, outcome.source, view.result, view.points, DataFile(str(path)), stop)
 
             writer.run(f"Predicting {path.name}", work, show, again=self.predict)
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.data.wording import listed
-from engine.export.names import distinct, file_stem
+from engine.export.names import file_stem
 from engine.models.naming import model_names
 from engine.outcome import Outcome
 from engine.workers import Lane, Work
 from gui.banner import Banner
 from gui.context import Context
-from gui.places import last_folder, remember_folder
+from gui.file_dialogs import ask_to_save, last_folder
 
 TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV table"}
 
@@ -49,21 +49,7 @@ class Writer(QObject):
 
     def ask_path(self, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
         """`kinds` holds a description by suffix, and the first is the default."""
-        filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
-        default = next(iter(kinds))
-        suggested = str(Path(last_folder()) / f"{stem}{default}")
-        name, chosen = QFileDialog.getSaveFileName(self.window, title, suggested, ";;".join(filters))
-        if not name:
-            return None
-        remember_folder(name)
-        path, suffix = Path(name), filters.get(chosen, default)
-        # Some dialogs leave the suggested suffix in place when another kind is picked.
-        if path.suffix.lower() in kinds and (path.suffix.lower() != default or suffix == default):
-            return path
-        # The dialog did not ask about replacing a file of the completed name.
-        stem = path.stem if path.suffix.lower() in kinds else path.name
-        (free,) = distinct([stem], (each.stem for each in path.parent.glob(f"*{suffix}")))
-        return path.with_name(free + suffix)
+        return ask_to_save(self._widget, title, last_folder() / (stem + next(iter(kinds))), kinds)
 
     def run(
         self, doing: str, work: Work, then: Callable[[Any], None] | None = None, again: Callable[[], None] | None = None

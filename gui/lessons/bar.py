@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from engine.lessons import pages
 from gui.context import Context
-from gui.data_panel.controls import button, side_by_side
+from gui.controls import button, side_by_side
 from gui.lessons.course import Course
 from gui.widgets import ElidedLabel, Message
 

@@ -16,8 +16,8 @@ from engine.linking.workbench import short_name
 from engine.models.catalogue import MODELS
 from engine.settings.linking import Linking, Question, Variables
 from engine.validation.metrics import METRICS
-from gui.data_panel.check_list import CheckDialog
-from gui.data_panel.controls import ValueButton
+from gui.check_list import CheckDialog
+from gui.controls import ValueButton
 from gui.widgets import Choice, Label, Number
 
 _METHODS: dict[Task, tuple[str, str]] = {

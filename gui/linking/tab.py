@@ -19,12 +19,11 @@ from engine.settings.linking import Question
 from engine.validation.loading import Loaded
 from engine.workers import Lane
 from gui.context import Context
-from gui.data_panel.controls import button, side_by_side
+from gui.controls import button, side_by_side
 from gui.linking.board import Board
 from gui.linking.choices import Choices
 from gui.linking.inquiry import Inquiry
-from gui.model_panel.model_list import duration_text
-from gui.widgets import Choice, ElidedLabel, Label, Message, plain_action_text
+from gui.widgets import Choice, ElidedLabel, Label, Message, duration_text, plain_action_text
 
 QUESTIONS: dict[Question, str] = {
     "blocks": "Which block of features predicts which target?",
@@ -133,7 +132,7 @@ class LinkingTab(QWidget):
     def _tasks(self) -> tuple[Task, ...]:
         answer, dataset = self.inquiry.answer, self._document.dataset
         if self.inquiry.question == "blocks":
-            return "classes", "numbers"
+            return ("classes", "numbers") if answer is None else answer.tasks
         if self.inquiry.question == "ceiling":
             return ("numbers",)
         return answer.tasks[:1] if answer is not None else () if dataset is None else (dataset.task,)

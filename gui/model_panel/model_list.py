@@ -10,15 +10,9 @@ from engine.figures.colours import colour_of
 from engine.models.naming import model_names
 from gui.analyses import Analyses, Run
 from gui.focus import Focus
-from gui.widgets import ElidedLabel, Label, Message, described, plain_tip
+from gui.widgets import ElidedLabel, Label, Message, described, duration_text, plain_tip
 
 TALLEST = 230
-
-
-def duration_text(seconds: float) -> str:
-    if seconds < 90:
-        return f"{round(seconds, -1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.0f} h"
 
 
 class ModelRow(QWidget):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
 
 from gui.faults import FaultReporter, log_path
 from gui.places import unsaved_work
@@ -137,3 +138,18 @@ def test_marks_are_shared_by_the_plots_and_the_table_and_zoom_survives_a_drag(ap
     app.click("Preview")
     app.dialog.table.verticalHeader().sectionClicked.emit(int(y.argmax()))
     assert set(area.marked) == {y.argmin(), y.argmax()}
+
+
+def test_a_name_that_is_taken_once_completed_is_asked_about_again(app, table, tmp_path, monkeypatch):
+    app.open(table, "y0")
+    (tmp_path / "taken.shrinklab").write_text("earlier")
+    answers, suggested = iter([str(tmp_path / "taken"), ""]), []
+
+    def answer(parent, title, path, kinds):
+        suggested.append(path)
+        return next(answers), ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", answer)
+    app.menu("Save study")
+    assert suggested[1] == str(tmp_path / "taken.shrinklab")
+    assert (tmp_path / "taken.shrinklab").read_text() == "earlier"

@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from engine.lessons import first_pages, pages
 from gui.places import unsaved_work
@@ -97,3 +99,12 @@ def test_pins_go_along_from_page_to_page_and_leave_one_automatic_copy(app):
     app.wait()
     assert len(app.workspace.tray.keys) == 3
     assert unsaved_work() == [app.document.work.recovery]
+
+
+def test_the_playgrounds_zoom_can_be_reset_without_a_target(app):
+    learn(app, "The widest margin")
+    area = app.workspace.pages["Playground"].plane.canvas.area
+    QTest.keyClick(area, Qt.Key.Key_Plus)
+    assert area.zoomed
+    app.menu("Reset zoom")
+    assert not area.zoomed

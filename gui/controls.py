@@ -1,4 +1,4 @@
-"""Buttons and the dialog frame that the data panel uses throughout."""
+"""Buttons and the dialog frame that all the panels use."""
 
 from collections.abc import Callable
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPalette
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QListView, QVBoxLayout, QWidget
 
 from engine.data.outline import search
-from gui.data_panel.controls import Dialog, button, side_by_side, text_field
+from gui.controls import Dialog, button, side_by_side, text_field
 from gui.widgets import described
 
 Index = QModelIndex | QPersistentModelIndex
@@ -24,14 +24,6 @@ class _Ticks(QStringListModel):
         if role == Qt.ItemDataRole.CheckStateRole:
             return Qt.CheckState.Checked if self.shown[index.row()] in self.ticked else Qt.CheckState.Unchecked
         return super().data(index, role)
-
-
-class _Boxes(QStyledItemDelegate):
-    """In a dark palette, an empty box in the list's own background colour cannot be seen."""
-
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.palette.setBrush(QPalette.ColorRole.Base, option.palette.button())
 
 
 class _View(QListView):
@@ -71,7 +63,6 @@ class CheckList(QWidget):
         self.none = button("None", "Untick everything that the search shows.", self._untick_shown, f"No {name.lower()}")
         self.view = described(_View(), name, f"{tip} Shift-click ticks a range.")
         self.view.setModel(self._model)
-        self.view.setItemDelegate(_Boxes(self.view))
         self.view.setUniformItemSizes(True)
         self.view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.view.toggled.connect(self._toggle)
