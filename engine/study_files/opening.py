@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -92,7 +93,9 @@ def open_study(path: Path, unpack_to: Path, substitutes: Sequence[Path], stop: S
         findings, looking = {}, replace(looking, cursors={})
     elif loaded.setup is not None:
         with refusing(path.name, "a Shrinklab study"):
-            loaded.results = {stored.spec: _restored(stored, loaded.setup) for stored in contents.results}
+            for stored in contents.results:
+                with suppress(Refusal):  # too large for this machine: the model says so itself, and the rest opens
+                    loaded.results[stored.spec] = _restored(stored, loaded.setup)
             _check_cursors(looking, loaded.results)
     embedded = any(reference.embedded for reference in references)
     moved = not embedded and not all(place.where_expected for place in found.values())

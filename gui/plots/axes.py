@@ -93,9 +93,9 @@ class FigureAxis(pg.GraphicsWidget):
     def marks(self) -> list[tuple[float, str]]:
         """Return (pixels along the axis, text)."""
         left = self.orientation == "left"
-        state = self.axis, *self._box.viewRange()[left], self.size().height() if left else self.size().width()
-        if state != self._marked[0]:
-            self._marked = state, self._find_marks(*state[1:])
+        (low, high), length = self._box.viewRange()[left], self.size().height() if left else self.size().width()
+        if (state := (self.axis, low, high, length)) != self._marked[0]:
+            self._marked = state, self._find_marks(low, high, length)
         return self._marked[1]
 
     def _find_marks(self, low: float, high: float, length: float) -> list[tuple[float, str]]:

@@ -1,6 +1,7 @@
 """Figure layers → QPainter. One item draws them all, as an item per layer costs too much in each frame of a drag."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -174,7 +175,7 @@ class LayerPainter:
         fragments[:, 0], fragments[:, 1] = np.fmax(x, -FAR), np.fmax(y, -FAR)  # NaN lands out of sight
         if steps is not None:
             fragments[:, 2] = side * steps.astype(float)
-        arguments = (*self._fragments.drawargs(), strip)
+        arguments: Any = (*self._fragments.drawargs(), strip)  # their form depends on PySide's version
         self.painter.drawPixmapFragments(*arguments)
 
     def _bars(self, layer: Bars) -> None:

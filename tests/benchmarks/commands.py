@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from timeit import repeat
@@ -65,9 +66,7 @@ def _reading(folder: Path) -> Iterator[str]:
     for shape, limit in (((2000, 5000), 1.5), ((100, 20_000), np.inf), ((500_000, 10), np.inf)):
         table = pd.DataFrame(np.random.default_rng(0).normal(size=shape)).add_prefix("f")
         table.to_csv(path := folder / "numbers.csv", index=False, float_format="%.6g")
-        ours, theirs = (
-            np.median(repeat(lambda: read(path), number=1, repeat=3)) for read in (read_source, pd.read_csv)
-        )
+        ours, theirs = (np.median(repeat(partial(read, path), number=1, repeat=3)) for read in readers)
         ratio = verdict(f"{ours / theirs:.2f}", ours <= limit * theirs)
         yield row(f"{shape[0]:,} × {shape[1]:,}", duration(ours), duration(theirs), ratio)
 
