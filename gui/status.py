@@ -21,6 +21,7 @@ class StatusBar(QStatusBar):
         # The plots above must not change size when the button comes and goes.
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)
         self._resting_text, self._working = "", False
+        self.aside = ""  # why work may take longer than usual
         self.rest()
 
     def say(self, text: str) -> None:
@@ -30,7 +31,7 @@ class StatusBar(QStatusBar):
             self.label.setText(text)
 
     def work(self, text: str, fraction: float | None = None) -> None:
-        self._show(text, working=True)
+        self._show(f"{text}  ({self.aside})" if self.aside else text, working=True)
         self.progress.setRange(0, 0 if fraction is None else 100)
         self.progress.setValue(round(100 * (fraction or 0)))
 
