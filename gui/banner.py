@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
+from gui.controls import button
 from gui.widgets import Message, described
 
 
@@ -14,8 +15,7 @@ class Banner(QFrame):
         self.message = Message("")
         self.button = QPushButton()
         self.button.clicked.connect(self._act)
-        dismiss = described(QPushButton("Dismiss"), "Dismiss", "Hide this message.")
-        dismiss.clicked.connect(self.hide)
+        dismiss = button("Dismiss", "Hide this message.", self.hide)
         self._action: Callable[[], object] | None = None
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 5, 10, 5)

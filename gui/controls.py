@@ -72,13 +72,29 @@ class ValueButton(QPushButton):
             painter.drawItemText(area, flags, self.palette(), self.isEnabled(), text, self.foregroundRole())
 
 
-class Dialog(QDialog):
-    """A body above a line that tells what OK would do, or why it cannot be pressed."""
+class Popup(QDialog):
+    """A window of its own, which is gone once it is closed."""
 
     def __init__(self, parent: QWidget | None, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def button_row(self, *buttons: QPushButton) -> QHBoxLayout:
+        """Close, and then these. The last is the default."""
+        row = QHBoxLayout()
+        row.addStretch(1)
+        for each in (button("Close", "Close this window (Esc).", self.reject), *buttons):
+            row.addWidget(each)
+        each.setDefault(True)
+        return row
+
+
+class Dialog(Popup):
+    """A body above a line that tells what OK would do, or why it cannot be pressed."""
+
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        super().__init__(parent, title)
         self.body = QVBoxLayout()
         self.outcome, self.problem = Message("quiet"), Message()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)

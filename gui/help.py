@@ -5,10 +5,11 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPlainTextEdit, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QTextBrowser, QVBoxLayout, QWidget
 
 import resources
+from gui.controls import Popup
 from gui.widgets import Label, described
 
 PAGES = (
@@ -30,7 +31,7 @@ PAGES = (
     "benchmarks",
     "architecture",
 )
-PICTURE_WIDTH = 720
+PICTURE_WIDTH, GALLERY_WIDTH = 720, 360  # the gallery's pictures share a table with their captions
 
 
 def manual_folder() -> Path:
@@ -44,17 +45,16 @@ class _Browser(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         picture = QImage(str(manual_folder() / QUrl(name).path()))
-        width = min(picture.width(), round(PICTURE_WIDTH * self.devicePixelRatioF()))
+        room = GALLERY_WIDTH if "gallery" in QUrl(name).path() else PICTURE_WIDTH
+        width = min(picture.width(), round(room * self.devicePixelRatioF()))
         picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
-        picture.setDevicePixelRatio(max(1, width / PICTURE_WIDTH))
+        picture.setDevicePixelRatio(max(1, width / room))
         return picture
 
 
-class Manual(QDialog):
+class Manual(Popup):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Shrinklab manual")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Shrinklab manual")
         self._paths = [manual_folder() / f"{page}.md" for page in PAGES]
         self.contents = described(QListWidget(), "Pages", "The pages of the manual.")
         self.contents.addItems([path.read_text("utf-8").partition("\n")[0].lstrip("# ") for path in self._paths])
@@ -72,18 +72,37 @@ class Manual(QDialog):
         self.contents.setCurrentRow(0)
 
     def _show(self, row: int) -> None:
-        self.browser.setSource(QUrl.fromLocalFile(self._paths[row]), QTextDocument.ResourceType.MarkdownResource)
+        # A table escapes its bars, and in code Qt would show the backslash. A look-alike needs no escape.
+        self.browser.setMarkdown(self._paths[row].read_text("utf-8").replace("\\|", "│"))
 
     def _follow(self, link: QUrl) -> None:
         if (page := Path(link.path()).stem) in PAGES:
             self.contents.setCurrentRow(PAGES.index(page))
+        if link.hasFragment():
+            self._scroll_to(link.fragment())
+
+    def _scroll_to(self, anchor: str) -> None:
+        """Qt gives the headings of Markdown no anchors."""
+        block = self.browser.document().begin()
+        while block.isValid():
+            if block.blockFormat().headingLevel() and _letters(block.text()) == _letters(anchor):
+                top = self.browser.document().documentLayout().blockBoundingRect(block).top()
+                self.browser.moveCursor(QTextCursor.MoveOperation.End)  # lays out the whole page
+                self.browser.verticalScrollBar().setValue(round(top))
+                return
+            block = block.next()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _licence(package: metadata.PackageMetadata) -> str:
     classified = [
         each.rpartition(" :: ")[2] for each in package.get_all("Classifier", []) if each.startswith("License")
     ]
-    stated = package.get("License-Expression") or ", ".join(classified) or package.get("License") or "see the package"
+    expressions, texts = package.get_all("License-Expression"), package.get_all("License")
+    stated = ", ".join(expressions or classified or texts or ["see the package"])
     return stated.partition("\n")[0]
 
 
@@ -96,11 +115,9 @@ def about_text() -> tuple[str, str]:
     return own.version, "\n".join(["Libraries", *lines, "", credit, "", own.read_text("licenses/LICENSE") or ""])
 
 
-class About(QDialog):
+class About(Popup):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("About Shrinklab")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "About Shrinklab")
         version, licences = about_text()
         self.licences = described(QPlainTextEdit(licences, readOnly=True), "Licences", "The terms of use.")
         icon, heading = Label(), QHBoxLayout()
@@ -111,4 +128,5 @@ class About(QDialog):
         layout.addLayout(heading)
         layout.addWidget(Label("Free software under the MIT licence. It never uses the network.", "quiet"))
         layout.addWidget(self.licences)
+        layout.addLayout(self.button_row())
         self.resize(640, 520)

@@ -4,7 +4,7 @@ from functools import reduce
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.figures.comparison import score_label
 from engine.models.catalogue import MODELS
@@ -16,7 +16,8 @@ from gui.compare.permutation_card import PermutationCard
 from gui.compare.plot_card import PlotCard
 from gui.compare.tables import Tables
 from gui.context import Context
-from gui.widgets import Label, Message, described
+from gui.controls import button
+from gui.widgets import Label, Message
 
 
 class CompareTab(QWidget):
@@ -26,9 +27,7 @@ class CompareTab(QWidget):
         self.comparison: Comparison | None = None
         self._compared: object = None  # what the latest comparison was asked of
         self.verdict, self.remarks = Message("heading"), Message("quiet")
-        self.add_button = described(
-            QPushButton("Add all models"), "Add all models", "Add every model that suits the target."
-        )
+        self.add_button = button("Add all models", "Add every model that suits the target.", self._add_all)
         self.tables, self.plots = Tables(context.focus), PlotCard(context.focus)
         self.permutation = PermutationCard(context)
         self.message = Label(tone="quiet", wrap=True)
@@ -38,7 +37,6 @@ class CompareTab(QWidget):
         self._lane = Lane(self)
         self._lane.finished.connect(self._show)
         self._lane.failed.connect(self.message.setText)
-        self.add_button.clicked.connect(self._add_all)
         self.plots.enlarge_button.toggled.connect(self._enlarge)
         self.permutation.found.connect(self._refresh)
         self._analyses.results_changed.connect(self._refresh)

@@ -2,26 +2,23 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.data.opening import OpenData
 from engine.data.preview import Preview, main_table, read_preview
 from engine.data.wording import counted, shape_text
 from engine.workers import Lane
-from gui.controls import button, side_by_side
+from gui.controls import Popup, button, side_by_side
 from gui.data_panel.marks import Marks
 from gui.data_panel.tables import CellTable
 from gui.widgets import Choice, ElidedLabel
 
 
-class PreviewDialog(QDialog):
+class PreviewDialog(Popup):
     """Starts on `names` if there are any. An array that has not been read yet waits for a click."""
 
     def __init__(self, parent: QWidget, data: OpenData, rows: int, marks: Marks, names: Sequence[str] = ()) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(data.name)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, data.name)
         self._data, self._rows, self._marks = data, rows, marks
         main = main_table(data, rows)
         views = [("The table", main)] if main else []

@@ -7,15 +7,15 @@ from typing import Literal
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from engine.export.page import Page, page_for_gif
 from engine.figures.figure import Figure
 from engine.figures.view import View
+from gui.controls import Popup, button
 from gui.export.page_form import PageForm
 from gui.export.panels import TEXTS, Panel
 from gui.export.preview import Preview
-from gui.export.readouts import button_row
 from gui.widgets import Choice, Form, Label, described
 
 Scope = Literal["one", "together", "apart"]
@@ -45,15 +45,13 @@ class Request:
         return (replace(self, scope="one") if self.scope == "apart" else self).figures()
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Popup):
     """`save` returns whether a place was picked."""
 
     def __init__(
         self, start: Request, save: Callable[[Request], bool], copy: Callable[[Request], None], parent: QWidget
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export plot")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Export plot")
         self._start, self._panels = start, list(start.panels)
         side = QWidget()
         side.setFixedWidth(330)
@@ -79,10 +77,9 @@ class ExportDialog(QDialog):
         layout.addWidget(self.caption, 1, 0)
         layout.setColumnStretch(0, 1)
         layout.setRowStretch(0, 1)
-        copying = "Copy", "Copy the picture, to paste it into a slide program.", partial(self._finish, copy)
-        layout.addLayout(
-            button_row(self, copying, ("Save…", "Choose where to save.", partial(self._finish, save))), 1, 1
-        )
+        copying = button("Copy", "Copy the picture, to paste it into a slide program.", lambda: self._finish(copy))
+        saving = button("Save…", "Choose where to save.", lambda: self._finish(save))
+        layout.addLayout(self.button_row(copying, saving), 1, 1)
         self.resize(1020, 600)
 
         self.scope.select(start.scope)

@@ -3,13 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QApplication,
-    QDialog,
-    QHBoxLayout,
     QPlainTextEdit,
-    QPushButton,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
@@ -17,37 +13,23 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.wording import counted
+from gui.controls import Popup, button
 from gui.widgets import Label, described
 
 if TYPE_CHECKING:
     from engine.export.spreadsheets import Table
 
 SHOWN_ROWS, SHOWN_COLUMNS = 100, 12
-Button = tuple[str, str, Callable[[], object]]  # its text, its tip and what it does
 
 
-def button_row(dialog: QDialog, *buttons: Button) -> QHBoxLayout:
-    """Close, and then these. The last is the default."""
-    row = QHBoxLayout()
-    row.addStretch(1)
-    for text, tip, act in (("Close", "Close this window (Esc).", dialog.reject), *buttons):
-        button = described(QPushButton(text, autoDefault=False), text.removesuffix("…"), tip)
-        button.clicked.connect(lambda _=False, act=act: act())
-        row.addWidget(button)
-    button.setDefault(True)
-    return row
-
-
-class MethodsDialog(QDialog):
+class MethodsDialog(Popup):
     def __init__(self, text: str, save: Callable[[str], bool], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Methods paragraph")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Methods paragraph")
         self.text = described(QPlainTextEdit(text, readOnly=True), "Methods", "What was done, ready for a paper.")
         layout = QVBoxLayout(self)
         layout.addWidget(self.text)
-        saving = "Save…", "Save the paragraph as a text file.", lambda: save(text) and self.close()
-        layout.addLayout(button_row(self, saving, ("Copy", "Copy the paragraph, and close.", self._copy)))
+        saving = button("Save…", "Save the paragraph as a text file.", lambda: save(text) and self.close())
+        layout.addLayout(self.button_row(saving, button("Copy", "Copy the paragraph, and close.", self._copy)))
         self.resize(680, 420)
 
     def _copy(self) -> None:
@@ -55,11 +37,9 @@ class MethodsDialog(QDialog):
         self.accept()
 
 
-class PredictionsDialog(QDialog):
+class PredictionsDialog(Popup):
     def __init__(self, table: "Table", file_name: str, save: Callable[[], bool], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Predictions")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Predictions")
         whole = table.frame
         shown = whole.iloc[:SHOWN_ROWS, : min(SHOWN_COLUMNS, whole.shape[1] - 1)]
         self.cells = described(QTableWidget(*shown.shape), "Predictions", "A prediction for each row of the file.")
@@ -80,5 +60,5 @@ class PredictionsDialog(QDialog):
         for note in (*table.notes[:6], *["This is the start of the table. The saved file holds all of it."] * cut):
             layout.addWidget(Label(note, "quiet", wrap=True))
         layout.addWidget(self.cells, 1)
-        layout.addLayout(button_row(self, ("Save…", "Save as xlsx or CSV.", lambda: save() and self.close())))
+        layout.addLayout(self.button_row(button("Save…", "Save as xlsx or CSV.", lambda: save() and self.close())))
         self.resize(600, 520)

@@ -3,9 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from engine.models.declaration import Parameter
+from gui.controls import button
 from gui.focus import Focus
 from gui.widgets import ElidedLabel, Message, described
 
@@ -16,9 +17,10 @@ class Cursor(QWidget):
         self._focus = focus
         self.value, self.second_value, self.restated = ElidedLabel(), ElidedLabel(), Message("quiet")
         self.slider, self.second_slider = QSlider(Qt.Orientation.Horizontal), QSlider(Qt.Orientation.Horizontal)
-        self.best_button = described(QPushButton("Best"), "Best", "Return to the value that validated best (Ctrl+B).")
+        self.best_button = button(
+            "Best", "Return to the value that validated best (Ctrl+B).", lambda: focus.move_cursor(None)
+        )
         self.best_button.setFixedWidth(self.fontMetrics().horizontalAdvance("Best") + 28)
-        self.best_button.clicked.connect(lambda: focus.move_cursor(None))
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setVerticalSpacing(2)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QScrollAr
 from engine.models.catalogue import MODELS
 from engine.study import ModelSpec
 from gui.analyses import Analyses
+from gui.controls import button
 from gui.document import Document
 from gui.focus import Focus
 from gui.model_panel.cursor import Cursor
@@ -31,12 +32,10 @@ class ModelPanel(QScrollArea):
             action.triggered.connect(partial(self._add, ModelSpec(name)))
         self.add_button = described(QPushButton("Add"), "Add model", "Add a model to compare (Ctrl+M).")
         self.add_button.setMenu(self.add_menu)
-        self.duplicate_button = described(
-            QPushButton("Duplicate"), "Duplicate model", "Copy the selected model (Ctrl+D)."
+        self.duplicate_button = button(
+            "Duplicate", "Copy the selected model (Ctrl+D).", self.duplicate, "Duplicate model"
         )
-        self.duplicate_button.clicked.connect(self.duplicate)
-        self.remove_button = described(QPushButton("Remove"), "Remove model", "Remove the selected model.")
-        self.remove_button.clicked.connect(self.remove)
+        self.remove_button = button("Remove", "Remove the selected model.", self.remove, "Remove model")
         self.score_heading = Label(tone="quiet")
         self.models = ModelList(analyses, focus)
         self.cursor_controls = Cursor(focus)
@@ -47,9 +46,9 @@ class ModelPanel(QScrollArea):
         heading, buttons, self._settings_slot = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
         heading.addWidget(Label("Models", "heading"), 1)
         heading.addWidget(self.score_heading)
-        for button in (self.add_button, self.duplicate_button, self.remove_button):
-            button.setMinimumWidth(50)
-            buttons.addWidget(button)
+        for each in (self.add_button, self.duplicate_button, self.remove_button):
+            each.setMinimumWidth(50)
+            buttons.addWidget(each)
         self.setWidget(body := QWidget())
         layout = QVBoxLayout(body)
         layout.addLayout(heading)

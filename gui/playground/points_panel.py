@@ -1,6 +1,6 @@
 """Where the points come from: a preset, an empty page or the open data set."""
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
@@ -9,9 +9,10 @@ from engine.playground.editing import cleared
 from engine.playground.own_data import drawing_from, upright_names
 from engine.playground.presets import PRESETS, drawing_of
 from engine.settings.playground import Drawing
+from gui.controls import button
 from gui.document import Document
 from gui.playground.draft import Draft
-from gui.widgets import Choice, Folding, Label, Message, described
+from gui.widgets import Choice, Folding, Label, Message
 
 
 class PointsPanel(QWidget):
@@ -22,13 +23,13 @@ class PointsPanel(QWidget):
         self._brought: Drawing | None = None
         self.preset = Choice("Points", "Simulated points to start from. Undo brings your own back.")
         self.preset.activated.connect(self._choose_preset)
-        self.clear_button = described(QPushButton("Clear"), "Clear", "Start on an empty page.")
-        self.clear_button.clicked.connect(lambda: self._start_on(cleared(drawing_of(draft.playground))))
+        self.clear_button = button(
+            "Clear", "Start on an empty page.", lambda: self._start_on(cleared(drawing_of(draft.playground)))
+        )
         self.own_data = Folding("From my data", "Copy two variables of the open data set. The data set is not changed.")
         self.across = self.own_data.form.add(Choice("Across", "The feature on the x axis."))
         self.up = self.own_data.form.add(Choice("Up", "A second feature of classes, or the target of a regression."))
-        self.bring_button = described(QPushButton("Bring in"), "Bring in", "Replace the points with these variables.")
-        self.bring_button.clicked.connect(self._bring_in)
+        self.bring_button = button("Bring in", "Replace the points with these variables.", self._bring_in)
         self.own_data.form.addRow(self.bring_button)
         self.own_data.button.toggled.connect(self._offer_variables)
         self.remark, self.problem = Message("quiet"), Message()
