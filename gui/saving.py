@@ -58,6 +58,7 @@ class Saver(QObject):
         self._lane.finished.connect(self._finish)
         self._lane.failed.connect(self._fail)
         self._due: _Snapshot | None = None
+        self._complaint = ""
         self.timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MILLISECONDS)
         self.timer.timeout.connect(self.autosave)
         context.analyses.results_changed.connect(self._note_change)
@@ -139,6 +140,8 @@ class Saver(QObject):
         work.saved, work.saved_findings = snapshot.outcome.study, frozenset(snapshot.outcome.findings)
         work.path, work.embed = path, embedded
         remember_file(path)
+        if self._banner.message.text() == self._complaint:
+            self._banner.hide()
         self.discard(work)
         self._note_change()
         self._context.activities.say(f"Saved {path}")
@@ -162,5 +165,6 @@ class Saver(QObject):
 
     def _fail(self, message: str) -> None:
         self._context.activities.say("")
-        self._banner.say(f"{self._queue.pop(0).failure} {message}", "Save as…", partial(self.save, ask=True))
+        self._complaint = f"{self._queue.pop(0).failure} {message}"
+        self._banner.say(self._complaint, "Save as…", partial(self.save, ask=True))
         self._start_next()

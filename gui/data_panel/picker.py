@@ -98,6 +98,8 @@ class Picker(QComboBox):
             if self._field.isModified():
                 self._pick(self._typed())
         elif event.key() == Qt.Key.Key_Escape and self._field.isModified():
+            if popup is not None:
+                popup.hide()
             self._restore()
         else:
             super().keyPressEvent(event)

@@ -70,6 +70,9 @@ def test_a_failed_save_keeps_the_window_open(app, table):
     app.click("Save")
     assert "The study was not saved" in app.reads()
     assert app.document.unsaved
+    app.answer_file_dialog(table.with_suffix(".shrinklab"))
+    app.click("Save as")
+    assert "The study was not saved" not in app.reads()
 
 
 def test_work_is_recovered_after_a_crash(app, table, restart):

@@ -202,12 +202,14 @@ def test_undo_in_a_field_takes_back_the_edit_that_it_has_made(app, two_classes, 
     assert app.document.study == before
 
 
-def test_escape_gives_up_what_was_typed(app, two_classes):
+@pytest.mark.parametrize("text", ["no such name", "x"])
+def test_escape_gives_up_what_was_typed(app, two_classes, text):
     app.open(two_classes, "kind")
     app.window.activateWindow()
     QTest.qWaitForWindowActive(app.window)
-    app.type("Target", "no such name", enter=False)
-    QTest.keyClick(app.window.windowHandle(), Qt.Key.Key_Escape)
+    app.type("Target", text, enter=False)
+    QTest.keyClick(QApplication.activePopupWidget() or app.window.windowHandle(), Qt.Key.Key_Escape)
+    assert QApplication.activePopupWidget() is None
     assert app.find("Target").currentText() == "kind"
 
 
@@ -218,3 +220,13 @@ def test_a_preview_closes_with_its_file(app, two_classes, tmp_path):
     app.dialog.finished.connect(closed.append)
     app.open(write_csv(tmp_path / "numbers.csv", numbers()))
     assert closed
+
+
+def test_adding_all_models_is_one_step_to_undo(app, two_classes):
+    app.open(two_classes, "kind")
+    app.workspace.show_tab("Compare")
+    app.wait()
+    app.click("Add all models")
+    assert len(app.scores()) > 2
+    app.menu("Undo")
+    assert list(app.scores()) == ["L2 SVM"]
