@@ -25,7 +25,7 @@ def is_planar(view: View) -> bool:
 
 def support_rings(x: np.ndarray, y: np.ndarray, rows: np.ndarray, support: np.ndarray) -> Points:
     # Where most samples are support vectors, strong rings would hide their classes.
-    opacity = 0.75 if support.sum() < 100 else 0.35
+    opacity = float(np.clip(70 / max(support.sum(), 1), 0.18, 0.75))
     return Points(
         x[support],
         y[support],
