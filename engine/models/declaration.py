@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -22,6 +22,7 @@ class Problem:
     y: np.ndarray  # numbers: (rows, targets), not centred; classes: (rows,) codes, each of which occurs
     classes: int  # 0 for numbers, and otherwise at least 2
     options: Mapping[str, str]  # a value for every option of the model
+    shared: dict[str, np.ndarray] = field(default_factory=dict)  # kept from one second parameter's fit for the next
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from engine.models.class_options import CLASS_WEIGHT, row_weights
 from engine.models.declaration import Cost, Model, Option, Parameter, Problem, Size, decades
 from engine.models.ridge import ALPHA, alphas_around, default_alphas, ridge_cost, shifted_cost
+from engine.solvers import lapack
 from engine.solvers.kernel_ridge import kernel_ridge_path
 from engine.solvers.kernel_svm import kernel_svm_path
 from engine.solvers.kernels import KERNELS, Kernel
@@ -71,7 +72,10 @@ def _default_alphas(problem: Problem) -> np.ndarray:
 
 
 def _fit_ridge(problem: Problem, alphas: np.ndarray, gamma: float | None, stop: Stop) -> Path:
-    return kernel_ridge_path(problem.x, problem.y, alphas, kernel_of(problem.options, gamma), stop)
+    x, kernel = problem.x, kernel_of(problem.options, gamma)
+    if kernel.kind != "linear" and x.shape[1] > len(x) and not problem.shared:
+        problem.shared["products"] = lapack.gram(x, True, stop)  # on wide data, the dear part of every γ's kernel
+    return kernel_ridge_path(x, problem.y, alphas, kernel, stop, problem.shared.get("products"))
 
 
 def _ridge_cost(size: Size, options: Mapping[str, str]) -> Cost:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.solvers.kernels import Kernel
 from engine.solvers.path import ALL, Path
 from engine.solvers.ridge import ShiftedPath, centre_targets, column_squares, ridge_path
-from engine.solvers.shifted import reduce
+from engine.solvers.shifted import Reduction, factor, reduce
 from engine.solvers.stop import Stop
 
 ROUNDING = 1e-13  # eigenvalues below this share of the trace have no reliable digits
@@ -34,17 +34,22 @@ class LinearKernelPath(ShiftedPath):
         return None
 
 
-def kernel_ridge_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, kernel: Kernel, stop: Stop) -> Path:
-    """X is (rows, features) and centred, and Y is (rows, targets).
+def kernel_ridge_path(
+    x: np.ndarray, y: np.ndarray, alphas: np.ndarray, kernel: Kernel, stop: Stop, products: np.ndarray | None = None
+) -> Path:
+    """X is (rows, features) and centred, and Y is (rows, targets). `products` is as in `Kernel.gram`.
 
     Where K + αI is singular to rounding, the smallest α that is not stands in, and the point counts as unconverged.
     """
     if kernel.kind == "linear":
         return LinearKernelPath(**vars(ridge_path(x, y, alphas, stop)))
     y, y_mean = centre_targets(y)
-    matrix = kernel.gram(x, stop)
+    matrix = kernel.gram(x, stop, products)
     floor = ROUNDING * matrix.trace()
-    reduction = reduce(matrix, y.shape[1], stop)
-    converged = (alphas >= floor) | reduction.exceeds(floor)
+    converged = alphas >= floor
+    reduction: Reduction | None = factor(matrix, alphas[0]) if len(alphas) == 1 and converged[0] else None
+    if reduction is None:
+        reduction = reduce(matrix, y.shape[1], stop)
+        converged |= reduction.exceeds(floor)
     usable, squares = np.where(converged, alphas, floor), column_squares(y)
     return KernelRidgePath(x, y_mean, squares, usable, reduction, reduction.rotate(y.T), True, converged, stop, kernel)

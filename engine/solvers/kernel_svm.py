@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.solvers.coding import Coding
 from engine.solvers.kernels import Kernel
-from engine.solvers.path import ALL, BLOCK_VALUES, Path
+from engine.solvers.path import ALL, BLOCK_VALUES, Path, blocks, joined
 from engine.solvers.smo import solve_pairs
 from engine.solvers.stop import Stop
 
@@ -72,12 +72,26 @@ class KernelSvmPath(Path):
         wanted = np.arange(len(self.converged))[points]
         first = int(wanted.min())
         last = max(first, min(int(wanted.max()), self.last_change))
-        scores = super().class_scores(x, slice(first, last + 1))
+        if self.coding.classes > 2 and last > first and len(x) * self.intercept[first : last + 1].size > BLOCK_VALUES:
+            parts = blocks(len(x), max(len(self.x), self.coding.outputs))
+            scores = joined([self._scores_in_bulk(x[rows], first, last + 1) for rows in parts], axis=1)
+        else:
+            scores = super().class_scores(x, slice(first, last + 1))
         if self.coding.classes > 2:
             # SVC gives a tied vote to the first class. A score is within a third of its votes.
             winners = scores.round().argmax(axis=-1, keepdims=True)
             np.put_along_axis(scores, winners, np.nextafter(scores.max(axis=-1, keepdims=True), np.inf), axis=-1)
         return scores[np.minimum(wanted, last) - first]
+
+    def _scores_in_bulk(self, x: np.ndarray, first: int, end: int) -> np.ndarray:
+        """Vote a few points at a time, from similarities that are computed once."""
+        similarities = [self.kernel(self.x[members], x) for members in self.members]
+        scores = []
+        for part in blocks(end - first, len(x) * self.coding.outputs):
+            points = slice(first + part.start, first + part.stop)
+            decisions = self.decisions(lambda label, duals: duals @ similarities[label], len(x), points)
+            scores.append(self.coding.class_scores(decisions))
+        return joined(scores)
 
 
 def kernel_svm_path(

@@ -40,9 +40,12 @@ class Kernel:
             values *= values * values
         return values
 
-    def gram(self, x: np.ndarray, stop: Stop) -> np.ndarray:
-        """Return the similarities among the rows of x, with half the work and no large temporary."""
-        matrix = lapack.gram(x, True, stop)
+    def gram(self, x: np.ndarray, stop: Stop, products: np.ndarray | None = None) -> np.ndarray:
+        """Return the similarities among the rows of x, with half the work and no large temporary.
+
+        `products` is the upper triangle of XXᵀ, if that is known.
+        """
+        matrix = lapack.gram(x, True, stop) if products is None else products.copy()
         squares = matrix.diagonal().copy()
         for start in range(0, len(x), 128):
             stop.check()

@@ -21,6 +21,7 @@ POLISHING_ROUNDS = 8
 MAX_SWEEPS = 30
 MAX_ADMITTED = 200  # between two looks at the stop flag
 MAX_IDLE_ROUNDS = 60
+QUICK_TO_FACTORIZE = 80  # members; an old factor would cost more in extra steps
 
 
 @compiled
@@ -174,7 +175,7 @@ def settle(
             return math.isfinite(reach), size, shift
 
         slow = idle > 0 and error > last_error * min(0.3, size / 1500)
-        if shift != l2 and (shift < l2 or slow or size < 16):
+        if shift != l2 and (shift < l2 or slow or size < QUICK_TO_FACTORIZE):
             shift = l2
             _factorize(gram, shift, upper, members, size, stop_flag)
         cholesky.solve_lower(upper, size, solved)

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.linalg import cython_blas, cython_lapack
@@ -26,8 +26,12 @@ def _routine(name: str) -> Callable[..., None]:
 
 
 def _by_reference(value: str | int | float | np.ndarray) -> object:
-    if isinstance(value, np.ndarray):
-        return ctypes.c_void_p(value.ctypes.data)
+    return ctypes.c_void_p(value.ctypes.data) if isinstance(value, np.ndarray) else _constant(value)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _constant(value: str | int | float) -> object:
+    """Shared between calls, as no routine writes to an argument that is not given as an array."""
     if isinstance(value, str):
         return value.encode()
     return ctypes.byref(ctypes.c_double(value) if isinstance(value, float) else ctypes.c_int(value))
@@ -124,15 +128,10 @@ def tridiagonalize(matrix: np.ndarray, stop: Stop) -> tuple[np.ndarray, np.ndarr
     return matrix.diagonal().copy(), off_diagonal[:-1], factors[:-1]
 
 
-def solve_tridiagonal(diagonal: np.ndarray, off_diagonal: np.ndarray, sides: np.ndarray) -> bool:
-    """Overwrite each row of the C-ordered `sides` with its solution. False: the matrix is not positive definite."""
-    size = len(diagonal)
-    return call_for_info("dptsv", size, len(sides), diagonal.copy(), off_diagonal.copy(), sides, size) == 0
-
-
-def cholesky(matrix: np.ndarray) -> np.ndarray | None:
-    """Return R with RᵀR = A, from the upper triangle of A, or None where A is not positive definite."""
+def cholesky(matrix: np.ndarray, shift: float = 0.0) -> np.ndarray | None:
+    """Return R with RᵀR = A + shift·I, from the upper triangle of A, or None where that is not positive definite."""
     triangle = np.asfortranarray(np.triu(matrix))
+    np.fill_diagonal(triangle, matrix.diagonal() + shift)
     return None if call_for_info("dpotrf", "U", len(triangle), triangle, len(triangle)) else triangle
 
 

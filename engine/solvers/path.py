@@ -18,6 +18,11 @@ def blocks(count: int, values_each: int) -> Iterator[slice]:
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
+def joined(parts: list[np.ndarray], axis: int = 0) -> np.ndarray:
+    """Concatenate, without the copy where there is only one part."""
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis)
+
+
 class Path(ABC):
     """Read from several threads at once, so it does not change after it is built.
 
@@ -42,7 +47,7 @@ class Path(ABC):
         # Pairs can far outnumber classes, so their decision values are never all held at once.
         parts = [x[rows] for rows in blocks(len(x), len(self.converged[points]) * self.coding.outputs)]
         parts = parts if len(parts) > 1 else [x]
-        return np.concatenate([self.coding.class_scores(self.predict(part, points)) for part in parts], axis=1)
+        return joined([self.coding.class_scores(self.predict(part, points)) for part in parts], axis=1)
 
     def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return the sums of squared errors, shaped (points, targets)."""

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse.linalg import eigsh
 
 from engine.solvers import lapack
+from engine.solvers.cholesky import compiled
 from engine.solvers.coding import Coding
 from engine.solvers.path import ALL, LatentPath
 from engine.solvers.ridge import GRAM_CONDITION, centre_targets, column_squares, gram_of_rows
 from engine.solvers.stop import Stop
 
-CACHED_VALUES = 400_000
 DENSE_EIGENPROBLEM = 300
 GRAM_ORDER_PER_COMPONENT = 20  # up to here, a Gram matrix costs less than reading X once for each component
 
@@ -124,6 +124,7 @@ def _components(
     """Return W, R and P stacked as (3, components, features), and T as (components, rows)."""
     if y.shape[1] > len(y):
         y = lapack.triangularize(y.T, np.empty((y.shape[1], 0)), stop)[0].T  # only YYᵀ matters
+    x = np.ascontiguousarray(x)
     x_norm = np.linalg.norm(x)
     covariance = _Covariance(y.T @ x, noise=8 * lapack.EPSILON * float(x_norm * np.linalg.norm(y)))
     vectors, scores, squares = np.zeros((3, wanted, x.shape[1])), np.zeros((wanted, len(x))), np.empty(wanted)
@@ -154,15 +155,25 @@ def _components(
     return vectors[:, :kept], scores[:kept]
 
 
+@compiled
 def _there_and_back(x: np.ndarray, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return t = Xr and Xᵀt, using each block of X twice while it is in the cache."""
-    score, back = np.empty(len(x)), np.zeros(x.shape[1])
-    step = max(16, CACHED_VALUES // x.shape[1])
-    for start in range(0, len(x), step):
-        rows = slice(start, start + step)
-        score[rows] = x[rows] @ direction
-        back += score[rows] @ x[rows]
-    return score, back
+    """Return t = Xr and Xᵀt, using each row of X twice while it is in the cache."""
+    score, back = np.empty(len(x) + 8), np.zeros(x.shape[1])
+    last = len(x) - 1
+    # One loop sums the next four rows, which come from memory, and adds in the four before them, which do not.
+    e = f = g = h = x[0]
+    te = tf = tg = th = 0.0
+    for i in range(0, len(x) + 4, 4):
+        a, b, c, d = x[min(i, last)], x[min(i + 1, last)], x[min(i + 2, last)], x[min(i + 3, last)]
+        ta = tb = tc = td = 0.0
+        for j in range(len(direction)):
+            along = direction[j]
+            ta, tb, tc, td = ta + along * a[j], tb + along * b[j], tc + along * c[j], td + along * d[j]
+            back[j] += te * e[j] + tf * f[j] + tg * g[j] + th * h[j]
+        score[i], score[i + 1], score[i + 2], score[i + 3] = ta, tb, tc, td
+        e, f, g, h = a, b, c, d
+        te, tf, tg, th = ta * (i <= last), tb * (i + 1 <= last), tc * (i + 2 <= last), td * (i + 3 <= last)
+    return score[: len(x)], back
 
 
 class _Covariance:

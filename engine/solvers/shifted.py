@@ -9,10 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.solvers import lapack
+from engine.solvers.cholesky import compiled
 from engine.solvers.path import blocks
 from engine.solvers.stop import Stop
 
 REFLECTORS_AT_ONCE = 128
+TEMPORARIES = 4  # alive at once while scoring, so they share one block's room
+LARGEST_FACTOR = 4000  # a Cholesky factorization cannot be cancelled, and this one takes under a second
 TIED_EIGENVALUES = 1e-5  # the relative gap at which rounding and approximation cost the same, about 1e-10
 
 
@@ -26,17 +29,13 @@ class Reduction(ABC):
         """Return rows Qᵀ."""
 
     @abstractmethod
-    def exceeds(self, bound: float) -> bool:
-        """Whether every eigenvalue is above `bound`."""
-
-    @abstractmethod
     def solve(self, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
         """Return z, shaped (alphas, sides, size)."""
 
     def products(self, sides: np.ndarray, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return b·z and z·z, each (alphas, sides)."""
         with_sides, squares = np.empty((2, len(alphas), len(sides)))
-        for part in blocks(len(alphas), sides.size):
+        for part in blocks(len(alphas), TEMPORARIES * sides.size):
             solutions = self.solve(sides, alphas[part])
             with_sides[part], squares[part] = np.vecdot(solutions, sides), np.vecdot(solutions, solutions)
         return with_sides, squares
@@ -44,7 +43,7 @@ class Reduction(ABC):
     def apply(self, design: np.ndarray, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
         """Return design·z, shaped (alphas, sides, rows of the design)."""
         values = np.empty((len(alphas), len(sides), len(design)))
-        for part in blocks(len(alphas), sides.size):
+        for part in blocks(len(alphas), TEMPORARIES * sides.size):
             solutions = self.solve(sides, alphas[part])
             count = len(solutions) * len(sides)
             np.matmul(solutions.reshape(count, -1), design.T, out=values[part].reshape(count, -1))
@@ -55,7 +54,7 @@ class Reduction(ABC):
     ) -> np.ndarray:
         """Return ‖y − design·z‖², shaped (alphas, sides), where y has a column for each side."""
         sums = []
-        for part in blocks(len(sides), len(alphas) * len(design)):
+        for part in blocks(len(sides), TEMPORARIES * len(alphas) * len(design)):
             stop.check()
             errors = self.apply(design, sides[part], alphas)
             errors -= y.T[part]
@@ -77,6 +76,7 @@ class Diagonal(Reduction):
         return rows @ self.vectors.T
 
     def exceeds(self, bound: float) -> bool:
+        """Whether every eigenvalue is above `bound`."""
         return bool(np.all(self.values > bound))
 
     def _inverses(self, alphas: np.ndarray) -> np.ndarray:
@@ -137,13 +137,14 @@ class Tridiagonal(Reduction):
         return self._reflect(rows, back=True)
 
     def exceeds(self, bound: float) -> bool:
-        return lapack.solve_tridiagonal(self._diagonal - bound, self._off_diagonal, np.empty((0, len(self._diagonal))))
+        """Whether every eigenvalue is above `bound`."""
+        return _solve_tridiagonal(self._diagonal - bound, self._off_diagonal, np.empty((0, len(self._diagonal))))
 
     def solve(self, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
         solutions = np.empty((len(alphas), *sides.shape))
         for alpha, solution in zip(alphas, solutions, strict=True):
             solution[:] = sides
-            if not lapack.solve_tridiagonal(self._diagonal + alpha, self._off_diagonal, solution):
+            if not _solve_tridiagonal(self._diagonal + alpha, self._off_diagonal, solution):
                 raise np.linalg.LinAlgError("The shifted matrix is not positive definite.")
         return solutions
 
@@ -157,6 +158,36 @@ class Tridiagonal(Reduction):
             low /= 2
         nodes, mixtures = _interpolate_shifts(alphas - weakest, low, high)
         return np.tensordot(mixtures, super().apply(design, sides, alphas[nodes]), axes=1)
+
+
+@compiled
+def _solve_tridiagonal(diagonal: np.ndarray, off_diagonal: np.ndarray, sides: np.ndarray) -> bool:
+    """Overwrite each row of `sides` with its solution. False: the matrix is not positive definite.
+
+    Each step waits for the one before, so this takes four sides at a time where LAPACK's dptsv takes one.
+    """
+    size, last = len(diagonal), len(sides) - 1
+    ratios, inverses = np.zeros(size + 1), np.empty(size)
+    for i in range(size):
+        pivot = diagonal[i] - ratios[i] * off_diagonal[i - 1] if i else diagonal[0]
+        if not pivot > 0:
+            return False
+        inverses[i] = 1 / pivot
+        if i + 1 < size:
+            ratios[i + 1] = off_diagonal[i] / pivot
+    for first in range(0, len(sides), 4):
+        p, q, r, s = sides[first], sides[min(first + 1, last)], sides[min(first + 2, last)], sides[min(first + 3, last)]
+        a = b = c = d = 0.0
+        for i in range(size):
+            ratio = ratios[i]
+            a, b, c, d = p[i] - ratio * a, q[i] - ratio * b, r[i] - ratio * c, s[i] - ratio * d
+            p[i], q[i], r[i], s[i] = a, b, c, d
+        for i in range(size - 1, -1, -1):
+            ratio, inverse = ratios[i + 1], inverses[i]
+            a, b = p[i] * inverse - ratio * a, q[i] * inverse - ratio * b
+            c, d = r[i] * inverse - ratio * c, s[i] * inverse - ratio * d
+            p[i], q[i], r[i], s[i] = a, b, c, d
+    return True
 
 
 def _interpolate_shifts(alphas: np.ndarray, low: float, high: float) -> tuple[list[int], np.ndarray]:
@@ -180,12 +211,35 @@ def _interpolate_shifts(alphas: np.ndarray, low: float, high: float) -> tuple[li
     return nodes, mixtures
 
 
+@dataclass
+class Factored(Reduction):
+    """The Cholesky factor of A + αI, which serves that α alone. Nothing is rotated."""
+
+    triangle: np.ndarray
+
+    def rotate(self, rows: np.ndarray) -> np.ndarray:
+        return rows
+
+    def rotate_back(self, rows: np.ndarray) -> np.ndarray:
+        return rows
+
+    def solve(self, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        halfway = lapack.solve_triangle(self.triangle, sides.T, transposed=True)
+        return np.tile(lapack.solve_triangle(self.triangle, halfway).T, (len(alphas), 1, 1))
+
+
+def factor(matrix: np.ndarray, alpha: float) -> Factored | None:
+    """Return None where the symmetric matrix is too large, or is not positive definite once shifted."""
+    triangle = lapack.cholesky(matrix, shift=alpha) if len(matrix) <= LARGEST_FACTOR else None
+    return None if triangle is None else Factored(triangle)
+
+
 def prefers_eigenvectors(size: int, sides: int) -> bool:
     """They repay their cost on small matrices and for many sides, but finding them cannot be cancelled."""
     return size <= 400 or size <= min(2 * sides, 2100)
 
 
-def reduce(matrix: np.ndarray, sides: int, stop: Stop) -> Reduction:
+def reduce(matrix: np.ndarray, sides: int, stop: Stop) -> Diagonal | Tridiagonal:
     """Reduce the C-ordered symmetric matrix whose upper triangle is given. It may be overwritten."""
     if prefers_eigenvectors(len(matrix), sides):
         return Diagonal(*np.linalg.eigh(matrix, "U"))

@@ -83,14 +83,16 @@ def with_refit(result: ModelResult, stop: Stop) -> ModelResult:
 
 def _curve(job: Job, stop: Stop, report: Report, watch: Stopwatch) -> tuple[ModelResult, list[OuterFold]]:
     outer = job.setup.plan.outer
-    tasks: list[Callable[[], Fit | OuterFold]] = [partial(refit, job, stop)]
-    tasks += [partial(_outer_fold, job, split, stop) for split in outer]
+    tasks: list[Callable[[], Fit | OuterFold]] = [partial(_outer_fold, job, split, stop) for split in outer]
+    # The refit stays in memory, so it starts late, but it is the longest fit, so it leads the last of them.
+    refit_at = max(0, len(outer) + 1 - job.at_once)
+    tasks.insert(refit_at, partial(refit, job, stop))
     whole, done, result, drawn = None, {}, None, 0.0
     for position, outcome in run_all(tasks, stop, job.at_once, watch):
         if isinstance(outcome, Fit):
             whole = outcome
             continue
-        done[position - 1] = outcome
+        done[position - (position > refit_at)] = outcome
         if len(done) < len(outer):
             if time.perf_counter() - drawn > SECONDS_BETWEEN_CURVES:
                 result, drawn = _partial_result(job, done), time.perf_counter()

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.solvers.path import joined
 from engine.solvers.stop import Stop
 from engine.validation.job import Job
 from engine.validation.refitting import Fold, refit_folds
@@ -40,7 +41,7 @@ def keep(blocks: Iterable[np.ndarray], outputs: slice, labels: bool) -> Kept:
     """Blocks hold the scores of all classes, or else the predictions of just the targets to keep."""
     if labels:
         return Kept.join([Kept(block.argmax(axis=2).astype(np.int16), block[:, :, outputs].copy()) for block in blocks])
-    return Kept(None, np.concatenate(list(blocks)))
+    return Kept(None, joined(list(blocks)))
 
 
 def gather(outer: list[Split], folds: list[Kept], first: int = 0) -> HeldOut:

@@ -11,16 +11,23 @@ TOLERANCE = 2e-7
 
 @compiled
 def trace_primal(
-    gram: np.ndarray, linear: np.ndarray, l1: np.ndarray, l2: np.ndarray, start: np.ndarray, stop_flag: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    gram: np.ndarray,
+    linear: np.ndarray,
+    l1: np.ndarray,
+    l2: np.ndarray,
+    start: np.ndarray,
+    densest: float,
+    stop_flag: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Solve for G = XᵀX/n, each row Xᵀy/n of `linear` (targets, features), and each point of `l1` and `l2`.
 
-    Return the weights (points, targets, features), the mean square that they explain (points, targets), and
-    whether each point converged.
+    Return the weights (points, targets, features), the mean square that they explain (points, targets), whether
+    each point converged, and how many points each target reached. A target's path ends, and is left zero, after the
+    first point where the share of non-zero weights passes `densest`.
     """
     targets, count = linear.shape
-    coef, explained = np.empty((len(l1), targets, count)), np.empty((len(l1), targets))
-    converged = np.ones(len(l1), np.bool_)
+    coef, explained = np.zeros((len(l1), targets, count)), np.zeros((len(l1), targets))
+    converged, reached = np.ones(len(l1), np.bool_), np.zeros(targets, np.int64)
     slope, upper, members = np.empty(count), np.empty((count, count)), np.empty(count, np.int64)
     for target in range(targets):
         own, weights, shift = linear[target], start.copy(), l2[0]
@@ -35,4 +42,7 @@ def trace_primal(
                 coef[k, target, j] = weights[j]
                 total += weights[j] * (own[j] + slope[j])
             explained[k, target] = total
-    return coef, explained, converged
+            reached[target] = k + 1
+            if size > densest * count:
+                break
+    return coef, explained, converged, reached

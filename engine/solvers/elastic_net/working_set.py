@@ -51,7 +51,7 @@ def trace_wide(
             found, optimal = trace_dual(columns, y, l1, l2, weights[features], solved_at * (1 - l1_ratio), stop)
         else:
             linear = (columns @ y / rows)[None]
-            found, _, optimal = trace_primal(working.gram(), linear, l1, l2, weights[features], stop.flag)
+            found, _, optimal, _ = trace_primal(working.gram(), linear, l1, l2, weights[features], 1.0, stop.flag)
             found = found[:, 0]
         stop.check()
 
@@ -101,8 +101,8 @@ class _WorkingSet:
     def choose(self, keep: np.ndarray, promise: np.ndarray) -> None:
         """Hold the features marked `keep`, and the most promising of the others."""
         promise = np.where(keep, -1, promise)
-        most = max(MIN_CANDIDATES, np.count_nonzero(keep))
-        count = min(len(keep), most, np.count_nonzero(promise > LIKELY) + MIN_CANDIDATES // 4)
+        most = max(MIN_CANDIDATES, int(np.count_nonzero(keep)))
+        count = min(len(keep), most, int(np.count_nonzero(promise > LIKELY)) + MIN_CANDIDATES // 4)
         chosen = keep.copy()
         chosen[np.argpartition(promise, -count)[-count:]] = True
         staying = np.flatnonzero(chosen[self.features])

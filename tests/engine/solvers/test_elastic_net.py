@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from engine.data.dataset import Dataset, Labels
 from engine.models.declaration import Problem
 from engine.models.elastic_net import ELASTIC_NET, LASSO
+from engine.solvers.elastic_net import descent
 from engine.solvers.elastic_net import path as paths
 from engine.solvers.elastic_net.path import elastic_net_path
 from engine.solvers.stop import Cancelled, Stop
@@ -197,3 +198,35 @@ def test_gasoline_spectra_are_solved_at_every_point(shared_data, l1_ratio):
     table = pd.read_csv(shared_data / "derived/gasoline.csv").to_numpy()
     x, y = np.ascontiguousarray(table[:, 1:] - table[:, 1:].mean(axis=0)), table[:, :1]
     assert_optimal(x, y, default_grid(x, y, l1_ratio), l1_ratio)
+
+
+@pytest.mark.parametrize("l1_ratio", [1.0, 0.5])
+@pytest.mark.parametrize("kind", ["plain", "binary", "large target", "small target"])
+def test_many_targets_are_finished_by_descent(kind, l1_ratio, monkeypatch):
+    x, y = problem("tall", kind, targets=20)
+    y[:, 3] = 7.0
+    shares, trace_primal = [], descent.trace_primal
+    monkeypatch.setattr(descent, "trace_primal", lambda *given: shares.append(given[5]) or trace_primal(*given))
+    alphas = default_grid(x, y, l1_ratio)[::2]
+    path = elastic_net_path(x, y, alphas, l1_ratio, Stop())
+    assert shares[0] == descent.DENSE_SHARE
+    assert len(shares) == 1 or "target" in kind  # none is redone, unless its units bring l1 down to rounding
+    assert not path.weights(len(alphas) - 1)[0][3].any()
+    errors = ((path.predict(x) - y) ** 2).sum(axis=1)
+    np.testing.assert_allclose(path.squared_errors(x, y), errors, rtol=1e-9)
+    assert_optimal(x, np.delete(y, 3, axis=1), alphas, l1_ratio)
+
+
+def test_targets_that_descent_leaves_short_are_redone(monkeypatch):
+    monkeypatch.setattr(descent, "_descend", lambda inverse, l1, pulls, weights: weights)
+    assert_optimal(*problem("tall", targets=16), np.geomspace(1, 1e-4, 8), 0.5)
+
+
+@pytest.mark.parametrize("noise", [1.0, 1e-7])
+def test_held_out_errors_keep_their_digits_in_a_near_perfect_fit(noise):
+    x, _ = problem("tall")
+    rng = np.random.default_rng(1)
+    y = x @ rng.normal(size=(15, 4)) + noise * rng.normal(size=(len(x), 4))
+    path = elastic_net_path(x, y, np.geomspace(1, 1e-9, 10), 1.0, Stop())
+    errors = ((path.predict(x[:60]) - y[:60]) ** 2).sum(axis=1)
+    np.testing.assert_allclose(path.squared_errors(x[:60], y[:60]), errors, rtol=1e-6)

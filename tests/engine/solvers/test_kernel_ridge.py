@@ -7,6 +7,7 @@ from engine.models.declaration import Problem
 from engine.models.kernel import GAMMA, KERNEL_RIDGE
 from engine.solvers.kernel_ridge import kernel_ridge_path
 from engine.solvers.kernels import KERNELS, Kernel
+from engine.solvers.shifted import Factored
 from engine.solvers.stop import Cancelled, Stop
 from tests.engine.solvers.regressions import KINDS, awkward, centred, regression
 
@@ -78,3 +79,20 @@ def test_kernel_ridge_can_be_cancelled():
     stop.request()
     with pytest.raises(Cancelled):
         kernel_ridge_path(*regression(30, 5, 1), np.ones(1), Kernel("rbf"), stop)
+
+
+@pytest.mark.parametrize("kind", ["rbf", "polynomial"])
+@pytest.mark.parametrize("shape", [(450, 2, 1), (40, 90, 3)], ids=str)
+def test_single_alphas_match_scikit_learn_at_each_gamma(kind, shape):
+    x, y = regression(shape[0] + 30, *shape[1:])
+    new, y_new, x, y = x[:30], y[:30], centred(x[30:]), y[30:]
+    problem = Problem(x, y, 0, {"kernel": kind})
+    for gamma in (0.1 / shape[1], 1 / shape[1]):
+        path = KERNEL_RIDGE.fit(problem, np.array([0.01]), gamma, Stop())
+        assert isinstance(path.reduction, Factored)
+        peer = KernelRidge(alpha=0.01, kernel=kind, gamma=gamma).fit(x, centred(y))
+        for part, truth in ((x, y), (new, y_new)):
+            expected = peer.predict(part) + y.mean(axis=0)
+            np.testing.assert_allclose(path.predict(part)[0], expected, atol=1e-6)
+            errors = ((expected - truth) ** 2).sum(axis=0)
+            np.testing.assert_allclose(path.squared_errors(part, truth)[0], errors, rtol=1e-6)

@@ -134,3 +134,11 @@ def test_kernel_svm_can_be_cancelled():
     assert solve_pairs(matrix, np.array([0, 25, 50]), np.ones(50), np.ones(1), stop.flag)[2] == 0
     with pytest.raises(Cancelled):
         SVM_RBF.fit(problem_of(x, labels), np.ones(1), 1.0, stop)
+
+
+def test_many_classes_score_alike_in_bulk_and_point_by_point():
+    x, labels = blobs(200, 4, 30)
+    path = SVM_RBF.fit(problem_of(x, labels), np.array([0.1, 1, 10, 100]), 0.2, Stop())
+    new = np.random.default_rng(1).normal(size=(1600, 4))
+    one_by_one = np.concatenate([path.class_scores(new, slice(k, k + 1)) for k in (1, 2, 3)])
+    np.testing.assert_allclose(path.class_scores(new, slice(1, 4)), one_by_one, atol=1e-9)
