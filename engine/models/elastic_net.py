@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.models.declaration import Cost, Model, Parameter, Problem, Size, decades
+from engine.solvers.elastic_net.descent import may_descend
 from engine.solvers.elastic_net.path import elastic_net_path, kept_bytes, uses_whole_gram
 from engine.solvers.path import blocks
 from engine.solvers.ridge import gram_eigenvalue_range
@@ -46,16 +47,19 @@ def _elastic_net_alphas(problem: Problem) -> np.ndarray:
 
 def _cost(size: Size, options: Mapping[str, str]) -> Cost:
     rows, features, order = size.rows, size.features, min(size.rows, size.features)
-    solving = 2e-6 * size.points + 1e-10 * order**2 * (3 * order + 2 * size.points)
+    solving = 1.5e-6 * size.points + 7e-11 * order**2 * (3 * order + 2 * size.points)
     kept = 8.0 * size.points * size.outputs * min(features, 2 * rows)
     if uses_whole_gram(rows, features, size.outputs, l1_ratio=0.5):
         shared, held = rows * features * (features + 3 * size.outputs) / 35e9, features * (3 * features + size.outputs)
         if kept > (room := kept_bytes(rows, features, size.outputs)):
             solving, kept = solving * (2 - room / kept), room
+        if may_descend(features, size.outputs, size.points):
+            held += size.points * features**2
     else:
         working = min(features, 2 * rows + 200)
-        solving += 5e-3 + size.points * rows * features / 2e9
+        solving += 5e-3 + size.points * rows * features / 3e9
         shared, held = 0.0, working * (3 * working + 2 * rows) + 2 * size.points * features
+    shared += 5e-9 * rows * (features + size.outputs)
     return Cost(seconds=1e-3 + shared + size.outputs * solving, bytes=8 * held + kept + 4e7)
 
 

@@ -14,6 +14,7 @@ from engine.solvers.kernel_svm import kernel_svm_path
 from engine.solvers.kernels import KERNELS, Kernel
 from engine.solvers.path import Path
 from engine.solvers.ridge import gram_eigenvalue_range, spread_sample
+from engine.solvers.shifted import LARGEST_FACTOR
 from engine.solvers.stop import Stop
 
 KERNEL = Option(
@@ -79,7 +80,9 @@ def _fit_ridge(problem: Problem, alphas: np.ndarray, gamma: float | None, stop: 
 
 
 def _ridge_cost(size: Size, options: Mapping[str, str]) -> Cost:
-    return ridge_cost(size, options) if options[KERNEL.name] == "linear" else shifted_cost(size, size.rows)
+    if options[KERNEL.name] == "linear":
+        return ridge_cost(size, options)
+    return shifted_cost(size, size.rows, factored=size.points == 1 and size.rows <= LARGEST_FACTOR)
 
 
 def _default_cs(problem: Problem) -> np.ndarray:
@@ -97,8 +100,8 @@ def _fit_svm(problem: Problem, cs: np.ndarray, gamma: float | None, stop: Stop) 
 
 def _svm_cost(size: Size, options: Mapping[str, str]) -> Cost:
     entries, pairs = size.rows**2, size.outputs * (size.outputs - 1) / 2
-    kernel = entries * (1.5 * size.features / 35e9 + 1e-8)
-    solving = size.points * (2e-9 * entries + pairs * (1e-5 + 2.5e-8 * size.rows))
+    kernel = entries * (1.5 * size.features / 35e9 + 6e-9)
+    solving = size.points * (9e-10 * entries + pairs * (3e-6 + 8e-9 * size.rows))
     values = entries * (1 if size.outputs == 2 else 1.5) + size.rows * (size.features + size.points * size.outputs)
     return Cost(seconds=2e-3 + kernel + solving, bytes=8 * values + 8e7)
 

@@ -36,7 +36,9 @@ def _cost(size: Size, options: Mapping[str, str]) -> Cost:
         size.features * (min(size.outputs, size.rows) + 4 * components) + 3 * size.rows * size.outputs + 3 * order**2
     )
     return Cost(
-        seconds=2e-3 + (passes + directions) / 35e9 + 5e-9 * size.rows * (size.features + size.outputs),
+        seconds=1.5e-4 * components
+        + (passes + directions) / 35e9
+        + 5e-9 * size.rows * (size.features + 2 * size.outputs),
         bytes=8 * values + 2e7,
     )
 

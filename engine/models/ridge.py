@@ -23,15 +23,16 @@ def default_alphas(problem: Problem) -> np.ndarray:
     return alphas_around(*gram_eigenvalue_range(problem.x))
 
 
-def shifted_cost(size: Size, order: int) -> Cost:
+def shifted_cost(size: Size, order: int, factored: bool = False) -> Cost:
     """Forecast building, reducing and scoring a Gram or kernel matrix with `order` rows."""
     building = 1.5 * size.rows * size.features * order + 5 * size.rows * order * size.outputs
+    reducing = (0.5 if factored else 2.2) * order**3
     scoring = (
         size.points * size.outputs * order * (4 if prefers_eigenvectors(order, size.outputs) else size.rows / 4 + 400)
     )
     values = 2 * order**2 + (size.rows + 3 * order) * size.outputs
     return Cost(
-        seconds=1e-3 + (building + 2.2 * order**3 + scoring) / 35e9 + 5e-9 * size.rows * size.features,
+        seconds=1e-3 + (building + reducing + scoring) / 35e9 + 5e-9 * size.rows * size.features,
         bytes=8 * values + 6e7,
     )
 

@@ -128,10 +128,9 @@ def tridiagonalize(matrix: np.ndarray, stop: Stop) -> tuple[np.ndarray, np.ndarr
     return matrix.diagonal().copy(), off_diagonal[:-1], factors[:-1]
 
 
-def cholesky(matrix: np.ndarray, shift: float = 0.0) -> np.ndarray | None:
-    """Return R with RᵀR = A + shift·I, from the upper triangle of A, or None where that is not positive definite."""
+def cholesky(matrix: np.ndarray) -> np.ndarray | None:
+    """Return R with RᵀR = A, from the upper triangle of A, or None where A is not positive definite."""
     triangle = np.asfortranarray(np.triu(matrix))
-    np.fill_diagonal(triangle, matrix.diagonal() + shift)
     return None if call_for_info("dpotrf", "U", len(triangle), triangle, len(triangle)) else triangle
 
 

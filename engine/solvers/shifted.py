@@ -215,7 +215,7 @@ def _interpolate_shifts(alphas: np.ndarray, low: float, high: float) -> tuple[li
 class Factored(Reduction):
     """The Cholesky factor of A + αI, which serves that α alone. Nothing is rotated."""
 
-    triangle: np.ndarray
+    lower: np.ndarray  # Fortran-ordered; entries above the diagonal mean nothing
 
     def rotate(self, rows: np.ndarray) -> np.ndarray:
         return rows
@@ -224,14 +224,19 @@ class Factored(Reduction):
         return rows
 
     def solve(self, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
-        halfway = lapack.solve_triangle(self.triangle, sides.T, transposed=True)
-        return np.tile(lapack.solve_triangle(self.triangle, halfway).T, (len(alphas), 1, 1))
+        size, solutions = len(self.lower), np.empty((len(alphas), *sides.shape))
+        solutions[:] = sides
+        lapack.call_for_info("dpotrs", "L", size, len(alphas) * len(sides), self.lower, size, solutions, size)
+        return solutions
 
 
 def factor(matrix: np.ndarray, alpha: float) -> Factored | None:
     """Return None where the symmetric matrix is too large, or is not positive definite once shifted."""
-    triangle = lapack.cholesky(matrix, shift=alpha) if len(matrix) <= LARGEST_FACTOR else None
-    return None if triangle is None else Factored(triangle)
+    if (size := len(matrix)) > LARGEST_FACTOR:
+        return None
+    lower = matrix.copy().T
+    np.fill_diagonal(lower, matrix.diagonal() + alpha)
+    return None if lapack.call_for_info("dpotrf", "L", size, lower, size) else Factored(lower)
 
 
 def prefers_eigenvectors(size: int, sides: int) -> bool:

@@ -79,7 +79,7 @@ def _extremes(state: np.ndarray, level: float) -> tuple[int, int]:
 
 
 @compiled
-def _pair_steps(kernel: np.ndarray, state: np.ndarray, count: int) -> bool:
+def _pair_steps(kernel: np.ndarray, state: np.ndarray, count: int | np.int64) -> bool:
     """Take at most `count` steps, and return whether the optimality test passed."""
     beta, gradient, fall_bar, diagonal = state[BETA], state[GRADIENT], state[FALL_BAR], state[DIAGONAL]
     top = gradient[_extremes(state, 0.0)[0]]

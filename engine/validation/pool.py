@@ -8,10 +8,12 @@ from functools import cache
 from itertools import islice
 from typing import TypeVar
 
+import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
+from engine.solvers.path import BLOCK_VALUES
 from engine.solvers.stop import Stop
 
 Outcome = TypeVar("Outcome")
@@ -26,6 +28,9 @@ def thread_count() -> int:
 @cache
 def executor() -> ThreadPoolExecutor:
     threadpool_limits(1, user_api="blas")
+    # glibc reuses freed blocks only up to the largest that it has seen freed. Without this, each fit's arrays are
+    # fresh pages from the system, which costs a quick model over a tenth of its time.
+    np.empty(BLOCK_VALUES)
     return ThreadPoolExecutor(thread_count(), thread_name_prefix="fit")
 
 

@@ -24,8 +24,12 @@ MAX_ROUNDS = 50
 SWEEPS_PER_ROUND = 4
 
 
+def may_descend(features: int, targets: int, points: int) -> bool:
+    return targets >= FEWEST_TARGETS and features <= MOST_FEATURES and points <= MOST_POINTS
+
+
 def suits_descent(gram: np.ndarray, targets: int, points: int) -> bool:
-    if targets < FEWEST_TARGETS or len(gram) > MOST_FEATURES or points > MOST_POINTS:
+    if not may_descend(len(gram), targets, points):
         return False
     values = np.linalg.eigvalsh(gram)
     return bool(values[-1] < WORST_CONDITION * values[0])
