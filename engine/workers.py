@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QThread, Signal
+from PySide6.QtCore import QDeadlineTimer, QObject, Qt, QThread, Signal
 
 from engine.errors import Refusal
 from engine.solvers.stop import Cancelled, Stop
@@ -113,9 +113,9 @@ class Lane(QObject):
             raise error  # a fault of ours: let the application's exception hook record it
 
 
-def stop_all() -> None:
-    """Cancel every request and wait for its thread, as must be done before the process ends."""
+def stop_all(milliseconds: int = -1) -> bool:
+    """Cancel every request and wait for its thread, as must be done before the process ends. True if all ended."""
     for request in _running:
         request.abandon()
-    for request in _running:
-        request.wait()
+    deadline = QDeadlineTimer(milliseconds)
+    return all(request.wait(deadline) for request in _running)

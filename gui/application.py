@@ -1,9 +1,11 @@
 """Starting and ending the windowed application."""
 
+import os
 import signal
 import sys
 from importlib.resources import files
 
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -11,6 +13,8 @@ from engine.workers import stop_all
 from gui.faults import FaultReporter
 from gui.garbage import GarbageCollector
 from gui.window import Window
+
+PATIENCE_MILLISECONDS = 3000
 
 
 def start_application() -> QApplication:
@@ -33,5 +37,7 @@ def run_window(application: QApplication, path: str | None) -> int:
     if path is not None:
         window.open_path(path)
     status = application.exec()
-    stop_all()
+    if not stop_all(PATIENCE_MILLISECONDS):  # a compilation cannot be interrupted, and nobody needs it any more
+        QSettings().sync()
+        os._exit(status)
     return status

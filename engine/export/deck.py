@@ -1,6 +1,7 @@
 """What goes on each slide of a deck."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.data.wording import counted
@@ -9,17 +10,19 @@ from engine.export.atomic import replacing
 from engine.export.methods import methods_text
 from engine.export.powerpoint import Deck
 from engine.export.views import target_words, views_of
-from engine.figures.catalogue import shown_plots
+from engine.figures.catalogue import PLOTS, shown_plots
 from engine.figures.comparison import paired_scores, score_label, titled
 from engine.figures.figure import Figure
 from engine.figures.null_histogram import null_histogram
-from engine.figures.view import View
+from engine.figures.view import TARGET, View
 from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from engine.validation.comparison import compare
 from engine.validation.permutation import finished_tests
 
 ROWS_PER_SLIDE = 9
+
+MOST_TARGETS_SHOWN = 6  # with more, a slide for each would swamp the deck
 
 
 def save_deck(
@@ -70,6 +73,8 @@ def _of_analysis(outcome: Outcome, views: list[View], more: Sequence[Figure]) ->
     for view in views:
         view.stop.check()
         figures = [plot.figure(view) for plot in shown_plots(view, outcome.study.panes)]
+        if 1 < len(targets := view.dataset.targets) <= MOST_TARGETS_SHOWN:
+            figures += [PLOTS["predicted"].figure(replace(view, choices={TARGET.name: name})) for name in targets]
         if (test := tests.get(view.result.job.spec.id)) is not None:
             figures.append(null_histogram(test, view.result, view.name))
         own = methods_text(outcome, [view])

@@ -114,7 +114,10 @@ def _validation(views: Sequence[View]) -> Iterable[str]:
     if len(views) > 1:
         yield "All models shared the same folds."
         if (score := views[0].result.score) is not None and score.spread is not None:
-            yield "Pairs were compared with Nadeau and Bengio's corrected resampled t-test and Holm's adjustment."
+            yield (
+                "Pairs were compared with Nadeau and Bengio's corrected resampled t-test, Holm-adjusted separately "
+                "for pairs of models and for pairs with the baseline."
+            )
 
 
 def _model(outcome: Outcome, view: View) -> Iterable[str]:

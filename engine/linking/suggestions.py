@@ -58,9 +58,10 @@ def suggest(spec: DataSpec, data: OpenData, dataset: Dataset | None) -> Suggesti
     chosen_blocks, time_axes = _default_blocks(blocks, features, data), _time_axes(data, length)
     areas = [each for each in chosen_blocks if each in blocks]
     predicts_a_population = dataset is not None and not dataset.classes and len(dataset.targets) > 1
+    targets = _default_targets(target, free, levels)
     defaults = Linking(
-        blocks=chosen_blocks,
-        targets=_default_targets(target, free, levels),
+        blocks=tuple(each for each in chosen_blocks if (each,) != targets) or chosen_blocks,  # none predicts itself
+        targets=targets,
         condition=min(usable, key=lambda name: (name in taken, len(conditions[name])), default=None),
         time=_default_time(time_axes, data),
         repeated=target if predicts_a_population or len(areas) < 2 else areas[0],

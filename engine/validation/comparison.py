@@ -147,10 +147,14 @@ def _differences(setup: Setup, standings: list[Standing]) -> tuple[Difference, .
         gap[np.abs(gap) < noise] = 0
         resolution = 1 / test_rows if setup.dataset.classes else noise
         tests.append(corrected_t_test(gap, test_rows / train_rows, resolution, units))
-    adjusted = holm(np.array([test.p_value for test in tests])).tolist()
+    # Whether the models work and whether they differ are two questions, each with its own family of pairs.
+    adjusted = np.array([test.p_value for test in tests])
+    among_models = np.array([all(each.result for each in pair) for pair in pairs])
+    for family in (among_models, ~among_models):
+        adjusted[family] = holm(adjusted[family])
     return tuple(
         Difference(*pair, float(gap.mean()), test, p_value)
-        for pair, gap, test, p_value in zip(pairs, gaps, tests, adjusted, strict=True)
+        for pair, gap, test, p_value in zip(pairs, gaps, tests, adjusted.tolist(), strict=True)
     )
 
 

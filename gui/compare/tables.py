@@ -22,7 +22,7 @@ TIPS = {
     "Perm. p": "The permutation test's p. It is not adjusted for the number of models.",
     "Difference": "The better score minus the worse one, as a mean over folds.",
     "95% interval": "By the corrected resampled t-test, for this pair alone.",
-    "p (Holm)": "Two-sided, and adjusted for all the pairs in this table. At most 0.05 counts as clear.",
+    "p (Holm)": "Two-sided, adjusted among pairs of models or pairs with the baseline. Up to 0.05 counts as clear.",
 }
 
 

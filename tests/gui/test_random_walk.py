@@ -1,4 +1,4 @@
-"""A seeded random walk through the whole window. SHRINKLAB_WALK sets the number of actions, for a long run with -s."""
+"""A seeded random walk through the whole window. SHRINKLAB_WALK sets the number of actions; add -s -n0 to watch."""
 
 import gc
 import os

@@ -77,6 +77,9 @@ class WindowUser(User):
     def close(self):
         """Close the window, and discard what is unsaved."""
         self.window.close()
+        while self.workspace.saver.busy:  # the question waits for an automatic copy that is being written
+            QTest.qWait(1)
+            time.sleep(0.003)
         if self.window.isVisible():
             self.click("Discard")
 

@@ -25,8 +25,12 @@ def test_differences_follow_nadeau_and_bengio():
         error = stats.sem(gaps) * np.sqrt(1 + 10 * 8 / 32)
         assert each.test.p_value == pytest.approx(2 * stats.t.sf(gaps.mean() / error, 9))
         assert (each.test.low, each.test.high) == pytest.approx(stats.t.interval(0.95, 9, gaps.mean(), error))
-    smallest = min(comparison.differences, key=lambda each: each.test.p_value)
-    assert smallest.p_adjusted == pytest.approx(3 * smallest.test.p_value)
+    (between_models,) = (each for each in comparison.differences if each.better.result and each.worse.result)
+    smallest = min(
+        (each for each in comparison.differences if each is not between_models), key=lambda e: e.test.p_value
+    )
+    assert between_models.p_adjusted == between_models.test.p_value
+    assert smallest.p_adjusted == pytest.approx(2 * smallest.test.p_value)
 
 
 def test_holm_steps_down_and_never_falls():
