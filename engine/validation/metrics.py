@@ -12,6 +12,7 @@ from scipy.stats import rankdata
 
 from engine.data.spec import Task
 from engine.errors import Refusal
+from engine.solvers.scaling import column_moments
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,8 @@ def _auc(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def _r2(errors: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    total = truth.var(axis=0) * len(truth)
-    varies = np.ptp(truth, axis=0) > 0
-    return np.where(varies, 1 - errors / np.where(varies, total, 1), 0.0)
+    total = column_moments(np.ascontiguousarray(truth, dtype=float), np.arange(len(truth)))[1] * len(truth)
+    return np.where(total > 0, 1 - errors / np.where(total > 0, total, 1), 0.0)
 
 
 def pearson(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
