@@ -1,8 +1,8 @@
 """The status bar: what is running, how far it is, and Cancel."""
 
-from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
+from PySide6.QtWidgets import QPushButton, QStatusBar
 
-from gui.widgets import ElidedLabel, described
+from gui.widgets import ElidedLabel, ProgressBar, described
 
 
 class StatusBar(QStatusBar):
@@ -11,9 +11,7 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.label = ElidedLabel(tone="quiet")
         self.label.setContentsMargins(8, 0, 8, 0)
-        self.progress = described(QProgressBar(), "Progress", "How much of the running work is done.")
-        self.progress.setTextVisible(False)
-        self.progress.setFixedSize(180, 12)
+        self.progress = ProgressBar("How much of the running work is done.", 180, 12)
         self.cancel_button = described(QPushButton("Cancel"), "Cancel", "Stop everything that is running (Esc).")
         self.addWidget(self.label, 1)
         self.addPermanentWidget(self.progress)
@@ -32,8 +30,7 @@ class StatusBar(QStatusBar):
 
     def work(self, text: str, fraction: float | None = None) -> None:
         self._show(f"{text}  ({self.aside})" if self.aside else text, working=True)
-        self.progress.setRange(0, 0 if fraction is None else 100)
-        self.progress.setValue(round(100 * (fraction or 0)))
+        self.progress.show_share(fraction)
 
     def rest(self) -> None:
         self._show(self._resting_text, working=False)

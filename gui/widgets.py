@@ -6,7 +6,17 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSizePolicy, QSpinBox, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QLabel,
+    QProgressBar,
+    QSizePolicy,
+    QSpinBox,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 
@@ -139,6 +149,21 @@ class Number(QSpinBox):
         with QSignalBlocker(self):
             self.setValue(value)
         self.lineEdit().setModified(False)
+
+
+class ProgressBar(QProgressBar):
+    def __init__(self, tip: str, width: int, height: int) -> None:
+        super().__init__(textVisible=False)
+        described(self, "Progress", tip)
+        self.setFixedSize(width, height)
+
+    def show_share(self, share: float | None) -> None:
+        """None: busy, for nobody knows how long."""
+        # Qt would repaint at once, and with it all else that is due, in the middle of the caller's own work.
+        self.setUpdatesEnabled(False)
+        self.setRange(0, 0 if share is None else 100)
+        self.setValue(round(100 * (share or 0)))
+        self.setUpdatesEnabled(True)
 
 
 class Form(QFormLayout):

@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from engine.figures.colours import colour_of
 from engine.models.naming import model_names
 from gui.analyses import Analyses, Run
 from gui.focus import Focus
-from gui.widgets import ElidedLabel, Label, Message, described, duration_text, plain_tip
+from gui.widgets import ElidedLabel, Label, Message, ProgressBar, described, duration_text, plain_tip
 
 TALLEST = 230
 
@@ -23,8 +23,7 @@ class ModelRow(QWidget):
         swatch.setStyleSheet(f"background: {colour_of(model_id)}; border-radius: 2px;")
         self.name, self.score, self.problem = ElidedLabel(), Label(), Message()
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
-        self.progress = described(QProgressBar(textVisible=False), "Progress", "How much of this model is fitted.")
-        self.progress.setFixedSize(80, 9)
+        self.progress = ProgressBar("How much of this model is fitted.", 80, 9)
         self.fit_button = described(QPushButton(), "Fit", "Fit this model now.")
         layout = QGridLayout(self)
         layout.setContentsMargins(7, 5, 7, 5)
@@ -45,7 +44,7 @@ class ModelRow(QWidget):
             tip = f"{metric}, {score.kind} score{spread}. The rows that score it had no say in the strength."
             self.score.setToolTip(plain_tip(" ".join([tip, *run.result.notes])))
         self.progress.setVisible(run.lane.busy)
-        self.progress.setValue(round(100 * run.progress.fraction) if run.progress else 0)
+        self.progress.show_share(run.progress.fraction if run.progress else 0)
         self.fit_button.setVisible(run.waits)
         self.fit_button.setText("Fit" if run.forecast is None else f"Fit (about {duration_text(run.forecast)})")
         self.problem.say(run.problem)

@@ -18,7 +18,7 @@ from gui.plots.picking import name_at, nearest_handle, rows_near, rows_within
 from gui.theme import theme_of
 from gui.widgets import plain_tip
 
-SAMPLES_AT_REST, SAMPLES_IN_MOTION = 20_000, 2_000
+SAMPLES_AT_REST, SAMPLES_IN_MOTION = 10_000, 2_000
 CLICK_SLACK = 4  # pixels
 
 
