@@ -22,7 +22,7 @@ from engine.errors import Refusal
 
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 1_000_000
-_BLOCK_BYTES = 16 * limits.MB
+_BLOCK_BYTES = 24 * limits.MB
 _ONE_COLUMN = "\x1f"  # a separator that no table contains
 
 
@@ -81,7 +81,10 @@ def _split(data: bytes, options: ImportOptions) -> tuple[Grid, str | None]:
     limits.check_variable_count(width)
 
     uneven: list[pyarrow.csv.InvalidRow] = []
-    table = _parse(data, mark, width, uneven)
+    try:
+        table = _parse(data, mark, width, None)
+    except pa.ArrowInvalid:  # some rows have another length
+        table = _parse(data, mark, width, uneven)
     fields = np.full(table.num_rows + len(uneven), width)
     if uneven:  # Arrow reads rows of one length, so the others are padded, read apart and put back
         places = np.array([row.number - 1 for row in uneven])
@@ -102,10 +105,11 @@ def _split(data: bytes, options: ImportOptions) -> tuple[Grid, str | None]:
     return grid, separator
 
 
-def _parse(data: bytes, separator: str, width: int, uneven: list) -> pa.Table:
-    """The rows of `width` cells, as text. The other rows are added to `uneven`."""
+def _parse(data: bytes, separator: str, width: int, uneven: list | None) -> pa.Table:
+    """The rows of `width` cells, as text. The other rows are added to `uneven`, or raise if that is None."""
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        assert uneven is not None
         uneven.append(row)
         return "skip"
 
@@ -113,9 +117,12 @@ def _parse(data: bytes, separator: str, width: int, uneven: list) -> pa.Table:
     return pyarrow.csv.read_csv(
         pa.BufferReader(data),
         # With threads, Arrow does not number the rows that it sets aside.
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES, column_names=names),
+        pyarrow.csv.ReadOptions(use_threads=uneven is None, block_size=_BLOCK_BYTES, column_names=names),
         pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            delimiter=separator,
+            newlines_in_values=b'"' in data,  # allowing them costs another pass
+            ignore_empty_lines=False,
+            invalid_row_handler=None if uneven is None else set_aside,
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from engine.data.readers.labels import tidy
 from engine.data.readers.tables import cells
 from engine.data.readers.tables.decimal_mark import votes
-from engine.data.readers.tables.grid import BLOCK_CELLS, Grid
+from engine.data.readers.tables.grid import BLOCK_CELLS, Grid, in_threads
 from engine.data.readers.variables import ready
 from engine.data.source import Variable
 
@@ -21,15 +21,20 @@ _AFFIX = rf"{cells.CURRENCY}|\s?%$|\s({cells.UNIT})$"
 
 def read_columns(grid: Grid, rows: np.ndarray, names: dict[int, str], decimal: str) -> Iterator[Variable]:
     """A variable per named column. Blocks of plain numbers, the bulk of most files, are converted at once."""
-    for _, columns in groupby(names, key=lambda column: column // grid.block_width):
-        block = list(columns)
+
+    def read_block(block: list[int]) -> list[Variable]:
         typed = grid.pick(rows, block)
         numbers, plain = _plain_numbers(typed, decimal, rows.size)
-        for i, column in enumerate(block):
-            if plain[i]:
-                yield ready(names[column], numbers[i], "numeric")
-            else:
-                yield _untidy_column(names[column], typed.slice(i * rows.size, rows.size), rows, decimal)
+        return [
+            ready(names[column], numbers[i], "numeric")
+            if plain[i]
+            else _untidy_column(names[column], typed.slice(i * rows.size, rows.size), rows, decimal)
+            for i, column in enumerate(block)
+        ]
+
+    blocks = [list(columns) for _, columns in groupby(names, key=lambda column: column // grid.block_width)]
+    for variables in in_threads(read_block, blocks):
+        yield from variables
 
 
 def _plain_numbers(typed: pa.Array, decimal: str, n_rows: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,12 +1,22 @@
 """A rectangle of cells as typed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 BLOCK_CELLS = 100_000
+LONG_RUN = 200  # rows
+MOST_THREADS = 4
+Done = TypeVar("Done")
+
+
+def in_threads(work: Callable[[Any], Done], blocks: Sequence[Any]) -> list[Done]:
+    with ThreadPoolExecutor(min(MOST_THREADS, pa.cpu_count())) as pool:
+        return list(pool.map(work, blocks))
 
 
 class Grid:
@@ -21,26 +31,33 @@ class Grid:
         self.fields = fields  # in delimited text, how many fields each row has
         self.block_width = max(1, BLOCK_CELLS // self.n_rows)
         self.has_line_break = False
-        self._blocks: list[pa.Array] = []
-        filled = []
-        while columns:
-            block = pa.concat_arrays([chunk for column in columns[: self.block_width] for chunk in column.chunks])
-            del columns[: self.block_width]
-            self._blocks.append(self._trimmed(block.fill_null("") if block.null_count else block))
-            filled.append(pc.binary_length(self._blocks[-1]).to_numpy() > 0)
+        groups = [columns[start : start + self.block_width] for start in range(0, len(columns), self.block_width)]
+        columns.clear()
+        self._blocks, filled = zip(*in_threads(self._joined, groups), strict=True)
         self.filled = np.concatenate(filled).reshape(self.n_columns, self.n_rows).T  # rows × columns
+
+    def _joined(self, columns: list[pa.ChunkedArray]) -> tuple[pa.Array, np.ndarray]:
+        """One block, and which of its cells are filled."""
+        block = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
+        columns.clear()
+        block = self._trimmed(block.fill_null("") if block.null_count else block)
+        return block, pc.binary_length(block).to_numpy() > 0
 
     def _trimmed(self, block: pa.Array) -> pa.Array:
         characters = np.frombuffer(block.buffers()[2] or b"", np.int8)  # signed, so that all beyond ASCII is low
         if characters.min(initial=127) > ord(" "):
             return block
-        self.has_line_break |= any((characters == end).any() for end in b"\n\r")
+        if any((characters == end).any() for end in b"\n\r"):
+            self.has_line_break = True
         return pc.utf8_trim_whitespace(block)
 
     def pick(self, rows: Sequence[int] | np.ndarray, columns: Sequence[int] | np.ndarray) -> pa.Array:
         """The cells of these rows, column after column. The columns must be in order."""
         blocks, places = np.divmod(np.asarray(columns), self.block_width)
         wanted = np.asarray(rows, dtype=np.int64)
+        if len(wanted) > LONG_RUN and (np.diff(wanted) == 1).all():  # copying runs is far quicker than picking cells
+            starts = zip(blocks.tolist(), (places * self.n_rows + wanted[0]).tolist(), strict=True)
+            return pa.concat_arrays([self._blocks[block].slice(start, len(wanted)) for block, start in starts])
         parts = [
             self._blocks[block].take((places[blocks == block, None] * self.n_rows + wanted).ravel())
             for block in np.unique(blocks)
