@@ -105,7 +105,7 @@ def _validation(views: Sequence[View]) -> Iterable[str]:
             yield "The strongest penalty within one standard error of the best validation score was chosen."
         else:
             yield "The setting with the best validation score was chosen, with ties going to the stronger penalty."
-    if any(view.result.job.nests for view in views):
+    if any(view.result.job.nests and view.result.score is not None for view in views):
         counts = sorted({len(splits) for splits in setup.plan.inner})
         inner = str(counts[0]) if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
         yield f"Scores are nested: for each outer fold, {inner} inner folds of its training rows made that choice."
