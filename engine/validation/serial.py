@@ -9,6 +9,9 @@ from engine.validation.setup import Setup
 MOST_VALUES = 4_000_000
 # In standard errors. A false alarm costs some power, and a miss costs validity, so the bar is low.
 DEPENDENT = 2.0
+# The product of a target's and a feature's correlations between neighbours. The variance of their covariance grows by
+# about twice this (Bartlett's formula). In thousands of rows, far less stands out from chance and harms nothing.
+HARMFUL = 0.01
 
 
 def folds_split_neighbours(setup: Setup) -> bool:
@@ -16,17 +19,28 @@ def folds_split_neighbours(setup: Setup) -> bool:
     dataset, whole = setup.dataset, np.zeros(len(setup.dataset.y), dtype=np.intp)
     if any(role is not None for role in (dataset.groups, dataset.folds, dataset.test)):
         return False
-    shuffled = setup.validation.design in ("k-fold", "leave-one-out")
-    return shuffled and target_is_serial(dataset, whole) and features_are_serial(dataset, whole)
+    if setup.validation.design not in ("k-fold", "leave-one-out"):
+        return False
+    if _likeness(y := _targets(dataset), whole) <= DEPENDENT or _likeness(x := _features(dataset), whole) <= DEPENDENT:
+        return False
+    return _strongest_correlation(y) * _strongest_correlation(x) > HARMFUL
 
 
 def target_is_serial(dataset: Dataset, parts: np.ndarray) -> bool:
-    y = dataset.y
-    values = y[:, None] == _some(len(dataset.classes), len(y)) if dataset.classes else y[:, _some(y.shape[1], len(y))]
-    return _likeness(values.astype(float), parts) > DEPENDENT
+    return _likeness(_targets(dataset), parts) > DEPENDENT
 
 
 def features_are_serial(dataset: Dataset, parts: np.ndarray) -> bool:
+    return _likeness(_features(dataset), parts) > DEPENDENT
+
+
+def _targets(dataset: Dataset) -> np.ndarray:
+    y = dataset.y
+    values = y[:, None] == _some(len(dataset.classes), len(y)) if dataset.classes else y[:, _some(y.shape[1], len(y))]
+    return values.astype(float)
+
+
+def _features(dataset: Dataset) -> np.ndarray:
     """Beyond what the target explains, since sorting a file by its target makes no row depend on another."""
     x = dataset.x[:, _some(dataset.x.shape[1], len(dataset.x))]
     known = ~np.isnan(x)
@@ -37,7 +51,14 @@ def features_are_serial(dataset: Dataset, parts: np.ndarray) -> bool:
     else:
         first = dataset.y[:, 0] - dataset.y[:, 0].mean()
         x -= np.outer(first, first @ x / (first @ first or 1))
-    return _likeness(x, parts) > DEPENDENT
+    return x
+
+
+def _strongest_correlation(values: np.ndarray) -> float:
+    """Between neighbours, in any column: one that drifts is enough to tell a model where a row lies."""
+    columns = (values - values.mean(axis=0)).T
+    squares = np.vecdot(columns, columns)
+    return float(np.max(np.vecdot(columns[:, 1:], columns[:, :-1]) / np.where(squares > 0, squares, 1)))
 
 
 def _some(columns: int, rows: int) -> np.ndarray:

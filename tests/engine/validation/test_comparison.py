@@ -3,12 +3,14 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.signal import lfilter
 from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import cross_val_score
 
 from engine.validation.baseline import baseline_score
 from engine.validation.comparison import NEEDS_SCORES, compare
 from engine.validation.paired_test import corrected_t_test, holm
+from engine.validation.serial import features_are_serial, target_is_serial
 from tests.samples import classes, dataset, fitted, labels, numbers
 
 
@@ -97,6 +99,15 @@ def test_shuffled_folds_on_a_series_are_pointed_out():
     series = dataset(*np.hsplit(np.random.default_rng(0).normal(size=(100, 4)).cumsum(axis=0), [3]))
     assert "Neighbouring rows are alike" in compared(series, "ols").caveat
     assert compared(series, "ols", design="blocks").caveat == compared(numbers(), "ols").caveat == ""
+
+
+@pytest.mark.parametrize(("target", "features", "warned"), [(0.08, [0.03] * 20, False), (0.3, [0.9] + [0] * 19, True)])
+def test_a_likeness_too_faint_to_matter_is_not_pointed_out(target, features, warned):
+    noise = np.random.default_rng(0).normal(size=(21, 5000))
+    columns = np.transpose([lfilter([1], [1, -r], own) for r, own in zip([*features, target], noise, strict=True)])
+    data, whole = dataset(*np.hsplit(columns, [20])), np.zeros(5000, dtype=int)
+    assert target_is_serial(data, whole) and features_are_serial(data, whole)
+    assert compared(data, "ols").splits_neighbours == warned
 
 
 def test_the_curves_peak_never_stands_in_for_a_nested_score():
