@@ -1,7 +1,7 @@
 """Named blocks, and the parts that a pattern stands for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -141,13 +141,31 @@ def _picked(variables: Mapping[str, Variable], array: Variable, rule: AxisRule, 
     if len(np.unique(values)) < len(values):
         raise Refusal(f"{index.name} repeats values, so it is not an index list. Pick by label instead.")
     length = array.shape[rule.axis]
-    first = first_index(values, length, file_counts_from) if rule.first_index is None else rule.first_index
+    first = list_start(index, length, file_counts_from) if rule.first_index is None else rule.first_index
     if values.min() < first or values.max() >= length + first:
         raise Refusal(
             f"{index.name} runs from {values.min():g} to {values.max():g}, but axis {rule.axis} of {array.name} runs "
             f"from {first} to {length + first - 1}. Check whether the list counts from 0 or 1."
         )
     return values.astype(int) - first
+
+
+def list_start(index: Variable, length: int, file_counts_from: int) -> int:
+    """Among joined files, a list follows the language of its own."""
+    return first_index(index.values, length, file_counts_from if index.counts_from is None else index.counts_from)
+
+
+def counting_notes(variables: Mapping[str, Variable], block: Block, part: Part, file_counts_from: int) -> Iterator[str]:
+    """Say where an index list of a block would also fit if it counted the other way."""
+    for rule in block.axes:
+        if rule.variable is not None and not rule.labels and rule.first_index is None:
+            index, length = find(variables, rule.variable), part.variable.shape[rule.axis]
+            if first_index(index.values, length, 0) != first_index(index.values, length, 1):
+                first = list_start(index, length, file_counts_from)
+                yield (
+                    f"{index.name} could count from 0 or 1. It is counted from {first}, as is usual in its kind of "
+                    f"file. To change that, edit the block {block.name} or write {index.name}@{1 - first}."
+                )
 
 
 def first_index(indices: np.ndarray, length: int, file_counts_from: int) -> int:

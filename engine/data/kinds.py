@@ -35,4 +35,5 @@ def as_numbers(variable: Variable) -> Variable:
     numbers = np.array([*map(parse_number, labels.levels), None], dtype=float)
     if np.isnan(numbers).all():
         raise Refusal(f"{variable.name} cannot be read as numbers: none of its values is one.")
-    return Variable(variable.name, variable.shape, "numeric", lambda: numbers[labels.codes].reshape(variable.shape))
+    name, shape, first = variable.name, variable.shape, variable.counts_from
+    return Variable(name, shape, "numeric", lambda: numbers[labels.codes].reshape(shape), counts_from=first)

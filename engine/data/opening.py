@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from engine.data.blocks import block_parts, block_variable
+from engine.data.blocks import block_parts, block_variable, counting_notes
 from engine.data.examples import load_example
 from engine.data.joining import HeldOut, add_test_rows, add_variables
 from engine.data.kinds import as_classes, as_numbers
@@ -54,11 +54,16 @@ def open_data(spec: DataSpec, previous: Source | None = None) -> OpenData:
             data.variables[name] = (as_classes if kind == "classes" else as_numbers)(data.variables[name])
     for block in spec.blocks:
         data.blocks[block.name] = block_parts(data.variables, data.blocks, block, data.counts_from)
+        data.notes += tuple(counting_notes(data.variables, block, data.blocks[block.name][0], data.counts_from))
         data.variables[block.name] = block_variable(block.name, data.blocks[block.name])
     return data
 
 
 def read_file(file: DataFile) -> Source:
     if file.path.startswith(EXAMPLE_PREFIX):
-        return load_example(file.path.removeprefix(EXAMPLE_PREFIX))
-    return read_source(file.path, file.options)
+        source = load_example(file.path.removeprefix(EXAMPLE_PREFIX))
+    else:
+        source = read_source(file.path, file.options)
+    for variable in source.variables.values():
+        variable.counts_from = source.counts_from
+    return source

@@ -47,6 +47,7 @@ class Variable:
     as_text: Callable[[], np.ndarray] | None = None  # the cells as typed, where reading numbers lost some
     is_index: bool = False  # row numbers or row names, not a measurement
     load_in_steps: Callable[[Progress], np.ndarray] | None = None  # `load`, reporting as it goes
+    counts_from: int | None = None  # that of its own file, which outlasts a join
     # Not a cached_property: in Python 3.11 its lock would make every variable wait for one that is loading.
     _values: np.ndarray | None = field(default=None, init=False, repr=False)
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.io import savemat
 
 from engine.data.names import expand, parse_positions, patterns_for, positions_text
-from engine.data.spec import AxisRule, Block, DataFile
+from engine.data.spec import AddedFile, AxisRule, Block, DataFile
 from engine.errors import Refusal
 from tests.engine.data.arrays import shaped, write_arrays, write_table
 
@@ -56,6 +56,21 @@ def test_index_lists_in_matlab_files_count_from_one(tmp_path, name):
     assert np.array_equal(
         shaped(DataFile(str(tmp_path / name)), "y", ["b"], blocks=(good,)).x, CUBE[0, :, 0][:, [1, 3]]
     )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("listed", "first", "places", "note"),
+    [("numpy", None, [2, 4], "@1"), ("matlab", None, [1, 3], "@0"), ("numpy", 1, [1, 3], "")],
+)
+def test_joined_files_keep_their_own_counting_and_a_guess_is_noted(tmp_path, order, listed, first, places, note):
+    savemat(tmp_path / "a.mat", {"y": Y, "matlab": [2, 4]})
+    np.savez(tmp_path / "b.npz", x=CUBE[0, :, 0], numpy=[2, 4])
+    main, other = (DataFile(str(tmp_path / name)) for name in ("a.mat", "b.npz")[::order])
+    good = Block("b", ("x",), axes=(AxisRule(1, variable=listed, first_index=first),))
+    dataset = shaped(main, "y", ["b"], blocks=(good,), added=(AddedFile(other),))
+    assert np.array_equal(dataset.x, CUBE[0, :, 0][:, places])
+    assert [each[-3:-1] for each in dataset.notes if "could count" in each] == [note] * bool(note)
 
 
 @pytest.mark.parametrize("seed", range(20))
