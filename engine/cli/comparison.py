@@ -8,7 +8,7 @@ from engine.cli.section import Section, aligned
 from engine.errors import Refusal
 from engine.figures.comparison_catalogue import suitable_comparisons
 from engine.figures.null_histogram import null_histogram
-from engine.outcome import Outcome
+from engine.outcome import Findings, Outcome
 from engine.settings.significance import MOST_PERMUTATIONS, Significance, Units
 from engine.solvers.stop import Stop
 from engine.validation.comparison import DIFFERENCE_HEADINGS, Comparison, compare
@@ -28,15 +28,15 @@ def significance_settings(arguments: argparse.Namespace) -> Significance:
         if arguments.exchange != "auto":
             raise Refusal("--exchange needs --permutations.")
         return Significance()
-    if arguments.no_nested and not (arguments.test_where or arguments.test_rows or arguments.test_file):
+    has_test_set = arguments.test_where or arguments.test_rows or any(each.test for each in arguments.added)
+    if arguments.no_nested and not has_test_set:
         raise Refusal(NEEDS_A_SCORE)
     return Significance(arguments.permutations, arguments.exchange, every_model=True)
 
 
-def comparison_section(outcome: Outcome, stop: Stop) -> Section:
+def comparison_section(outcome: Outcome, outdated: Findings, stop: Stop) -> Section:
     """Run what the study asks for and `outcome.findings` lacks, and add it there."""
-    if outcome.study.significance.every_model:
-        _run_tests(outcome, stop)
+    _run_tests(outcome, outdated, stop)
     comparison, tests = compare(outcome.results, outcome.names), finished_tests(outcome)
     if not comparison.differences:
         return Section({"comparison": None})
@@ -53,10 +53,10 @@ def comparison_section(outcome: Outcome, stop: Stop) -> Section:
     return Section({"comparison": _as_json(comparison)}, "\n".join(lines), figures)
 
 
-def _run_tests(outcome: Outcome, stop: Stop) -> None:
+def _run_tests(outcome: Outcome, outdated: Findings, stop: Stop) -> None:
     for result in outcome.results:
         request = permutation_request(outcome.study, result.job.spec)
-        if request not in outcome.findings:
+        if (outcome.study.significance.every_model or request in outdated) and request not in outcome.findings:
             for test in permute(result, request.permutations, request.units, stop):
                 show_progress(f"{outcome.names[result.job.spec.id]}: permutation", len(test.scores), test.requested)
             outcome.findings[request] = test

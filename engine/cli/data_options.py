@@ -3,7 +3,9 @@
 import argparse
 import re
 from dataclasses import replace
+from typing import Any
 
+from engine.data.examples import EXAMPLES
 from engine.data.import_options import ImportOptions
 from engine.data.labels import parse_number
 from engine.data.names import parse_positions
@@ -11,25 +13,53 @@ from engine.data.spec import ROW_NUMBER, AddedFile, AxisRule, Block, DataFile, D
 from engine.errors import Refusal
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+_READING: dict[str, dict[str, Any]] = {
+    "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+    "header-row": {"type": int, "metavar": "N", "help": "the row of names, counted from 1; 0 for none"},
+    "separator": {"metavar": "MARK", "help": "the character between cells, or 'tab' or 'space'"},
+    "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: . or ,"},
+}
+
+
+class _AnotherFile(argparse.Action):
+    """Starts a namespace of the file's own in `added`."""
+
+    def __call__(self, parser: object, arguments: argparse.Namespace, path: Any, option: str | None = None) -> None:
+        unset = dict.fromkeys(("sheet", "header_row", "separator", "decimal", "key"))
+        arguments.added = [*arguments.added, argparse.Namespace(file=path, test=self.const, **unset)]
+
+
+class _OfLatestFile(argparse.Action):
+    def __call__(self, parser: object, arguments: argparse.Namespace, value: Any, option: str | None = None) -> None:
+        if not arguments.added or (self.const == "key" and arguments.added[-1].test):
+            owners = "--add" if self.const == "key" else "--add or --test-file"
+            raise argparse.ArgumentError(self, f"write it after the {owners} that it belongs to")
+        setattr(arguments.added[-1], self.const, value)
 
 
 def add_file(parser: argparse.ArgumentParser, about: str) -> None:
     """FILE, and how to read it."""
     parser.add_argument("file", metavar="FILE", help=about)
     reading = parser.add_argument_group("reading the file").add_argument
-    reading("--sheet", help="the sheet of a workbook")
-    reading("--header-row", type=int, metavar="N", help="the row of names, counted from 1; 0 for none")
-    reading("--separator", help="the character between cells, or 'tab' or 'space'")
-    reading("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    for name, how in _READING.items():
+        reading(f"--{name}", **how)
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
     """FILE, and the options that decide which variables there are."""
     add_file(parser, "a data file, or example:NAME")
-    group = parser.add_argument_group("more files, kinds and blocks (each repeatable)")
+    about = "An --its option belongs to the file before it: --add scores.xlsx --its-sheet Day2 --its-key id"
+    add = parser.add_argument_group("more files (repeatable)", about).add_argument
+    for option, test, text in (
+        ("--add", False, "more variables for the same rows, by row order or by a key"),
+        ("--test-file", True, "the test set, matched by column name"),
+    ):
+        add(option, action=_AnotherFile, dest="added", const=test, default=[], metavar="FILE", help=text)
+    add("--key", metavar="NAME", help="the variable by which every --add matches rows")
+    for name, how in (_READING | {"key": {"metavar": "NAME", "help": "the key of this file alone"}}).items():
+        add(f"--its-{name}", action=_OfLatestFile, const=name.replace("-", "_"), **how)
+    group = parser.add_argument_group("kinds and blocks (each repeatable)")
     for option, metavar, text in (
-        ("--add", "FILE", "more variables for the same rows, by row order or by --key"),
-        ("--test-file", "FILE", "the test set, matched by column name"),
         ("--as-classes", "NAME", "read a variable's values as labels"),
         ("--as-numbers", "NAME", "read a variable as numbers; other cells become missing"),
         ("--block", "BLOCK=NAME", "name an array, or columns such as 'IT_*' or a,b,c"),
@@ -38,7 +68,6 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         ("--pick", "BLOCK:AXIS=PICK", "places on an axis: 3..5, an index list (LIST[@0|@1]), or labels (NAME=A,B)"),
     ):
         group.add_argument(option, action="append", default=[], metavar=metavar, help=text)
-    group.add_argument("--key", metavar="NAME", help="the variable by which --add matches rows")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -70,10 +99,10 @@ def data_file(arguments: argparse.Namespace) -> DataFile:
 
 def file_spec(arguments: argparse.Namespace) -> DataSpec:
     """From the options of `add_file_options`."""
-    if arguments.key and not arguments.add:
+    if arguments.key and all(each.test for each in arguments.added):
         raise Refusal("--key says how to match the rows of a file given with --add, but there is none.")
-    added = [AddedFile(DataFile(path), key=arguments.key) for path in arguments.add]
-    added += [AddedFile(DataFile(path), test=True) for path in arguments.test_file]
+    added = [AddedFile(data_file(each), key=each.key or arguments.key) for each in arguments.added if not each.test]
+    added += [AddedFile(data_file(each), test=True) for each in arguments.added if each.test]
     kinds: list[tuple[str, Task]] = [(name, "classes") for name in arguments.as_classes]
     kinds += [(name, "numbers") for name in arguments.as_numbers]
     return DataSpec(data_file(arguments), kinds=tuple(kinds), blocks=_blocks(arguments), added=tuple(added))
@@ -81,9 +110,10 @@ def file_spec(arguments: argparse.Namespace) -> DataSpec:
 
 def data_spec(arguments: argparse.Namespace) -> DataSpec:
     """From the options of `add_data_options`."""
+    spec = file_spec(arguments)
     return replace(
-        file_spec(arguments),
-        features=tuple(arguments.x),
+        spec,
+        features=tuple(arguments.x) or _example_features(spec, arguments.y),
         targets=tuple(arguments.y),
         task=arguments.task,
         groups=arguments.groups,
@@ -94,6 +124,13 @@ def data_spec(arguments: argparse.Namespace) -> DataSpec:
         against_rest=_values(arguments.against_rest or ""),
         drop_incomplete=arguments.drop_incomplete,
     )
+
+
+def _example_features(spec: DataSpec, targets: list[str]) -> tuple[str, ...]:
+    """Those that the window opens an example with, unless they are the target or the user has brought others."""
+    own = next((each.spec.features for each in EXAMPLES.values() if each.spec.file.path == spec.file.path), ())
+    brought = spec.blocks or any(not added.test for added in spec.added)
+    return () if brought else tuple(pattern for pattern in own if pattern not in targets)
 
 
 def _values(text: str) -> tuple[str, ...]:

@@ -48,4 +48,4 @@ def run(arguments: argparse.Namespace) -> None:
         linking_settings(arguments),
     )
     loaded = Loaded(source, prepare(dataset, study.preprocessing, study.validation))
-    complete_and_report(arguments, Outcome(study, source, ()), loaded, {})
+    complete_and_report(arguments, Outcome(study, source, ()), loaded, pinned={}, outdated={})

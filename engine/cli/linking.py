@@ -24,7 +24,7 @@ from engine.linking.suggestions import suggest
 from engine.linking.visits import current_hypothesis
 from engine.linking.workbench import short_name
 from engine.models.catalogue import MODELS
-from engine.outcome import Outcome
+from engine.outcome import Findings, Outcome
 from engine.settings.linking import Divisor, Linking, Question, TimeAxis, Variables
 from engine.solvers.stop import Stop
 from engine.validation.metrics import METRICS
@@ -143,15 +143,15 @@ def _time_axis(text: str) -> TimeAxis:
     return TimeAxis(name, int(axis)) if colon and axis.isdecimal() else TimeAxis(text)
 
 
-def linking_section(outcome: Outcome, stop: Stop) -> Section:
+def linking_section(outcome: Outcome, outdated: Findings, stop: Stop) -> Section:
     """Run what the study asks for and `outcome.findings` lacks, and add it there."""
-    study, findings = outcome.study, outcome.findings
-    if not (study.linking.asked or any(isinstance(key, Hypothesis) for key in findings)):
+    study, findings, answered = outcome.study, outcome.findings, outdated | outcome.findings
+    if not (study.linking.asked or any(isinstance(key, Hypothesis) for key in answered)):
         return Section()
     dataset = outcome.results[0].job.setup.dataset if outcome.results else None
     defaults = suggest(study.data, OpenData.of(outcome.source), dataset).defaults
-    current = [current_hypothesis(study, question, defaults, findings) for question in get_args(Question)]
-    current = [each for each in current if each.question in study.linking.asked or each in findings]
+    current = [current_hypothesis(study, question, defaults, answered) for question in get_args(Question)]
+    current = [each for each in current if each.question in study.linking.asked or each in answered]
     # Every question is checked before any is run.
     for hypothesis, agenda in [(each, plan(each, outcome.source)) for each in current if each not in findings]:
         answer = carry_out(agenda, stop, partial(_show, hypothesis.question, len(agenda.steps)))

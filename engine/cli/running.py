@@ -15,7 +15,7 @@ from engine.cli.progress import show_progress
 from engine.cli.report import models_section
 from engine.figures.figure import Figure
 from engine.models.naming import model_names
-from engine.outcome import Outcome
+from engine.outcome import Findings, Outcome
 from engine.solvers.stop import Stop
 from engine.study import Study
 from engine.study_files import SUFFIX
@@ -33,12 +33,20 @@ def add_saving_options(parser: argparse.ArgumentParser) -> None:
 
 
 def complete_and_report(
-    arguments: argparse.Namespace, known: Outcome, loaded: Loaded, pinned: Mapping[str, Figure], note: str = ""
+    arguments: argparse.Namespace,
+    known: Outcome,
+    loaded: Loaded,
+    pinned: Mapping[str, Figure],
+    outdated: Findings,
+    note: str = "",
 ) -> None:
-    """Find what `known` and `loaded` lack, write the files that are asked for, and print the result."""
+    """Find what `known` and `loaded` lack, write the files that are asked for, and print the result.
+
+    `outdated` was found on earlier data. What the study still asks of it is found again.
+    """
     with stopping() as stop:
         outcome = replace(known, results=fit_models(known.study, loaded, stop))
-        later = [comparison_section(outcome, stop), linking_section(outcome, stop)]
+        later = [comparison_section(outcome, outdated, stop), linking_section(outcome, outdated, stop)]
         sections = [models_section(outcome), *later]
         if arguments.save is not None:
             from engine.study_files.saving import save_study

@@ -1,12 +1,15 @@
 import argparse
 import json
 import shlex
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from engine.cli import inspect
 from engine.cli.data_options import add_data_options, data_spec
+from engine.data.examples import EXAMPLES
 from engine.data.opening import open_data
 from engine.data.shaping import build_dataset
 from engine.data.spec import ROW_NUMBER, AxisRule, RowFilter
@@ -43,6 +46,37 @@ def test_four_files_become_a_training_and_a_test_set(tmp_path, monkeypatch):
         "Khan_xtrain.csv --add Khan_ytrain.csv --test-file Khan_xtest.csv --test-file Khan_ytest.csv --y x"
     )
     assert (dataset.x.shape, dataset.test.sum(), dataset.classes) == ((33, 30), 9, ("1", "2", "3", "4"))
+
+
+def test_each_added_file_has_its_own_reading_options_and_key(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pd.ExcelWriter("lab.xlsx") as book:
+        pd.DataFrame({"y": [9.5, 7.5, 8.5], "id": list("cab")}).to_excel(book, sheet_name="Assays", index=False)
+        pd.DataFrame({"id": list("abc"), "site": list("pqp")}).to_excel(book, sheet_name="Samples", index=False)
+    Path("sites.csv").write_text("site;depth\nq;2,125\np;1,125\n")
+    Path("new.csv").write_text("depth;y\n3,125;1,125\n")
+    dataset = dataset_of(
+        "lab.xlsx --key id --add lab.xlsx --its-sheet Assays --test-file new.csv --its-decimal , "
+        "--add sites.csv --its-key site --its-decimal , --sheet Samples --x depth --y y"
+    )
+    assert np.c_[dataset.x, dataset.y].tolist() == [[1.125, 7.5], [2.125, 8.5], [1.125, 9.5], [3.125, 1.125]]
+
+
+@pytest.mark.parametrize("words", ["--its-sheet A --add b.xlsx", "--test-file b.csv --its-key id"])
+def test_an_option_without_its_file_is_refused(capsys, words):
+    with pytest.raises(SystemExit, match="2"):
+        parsed(f"f {words}")
+    assert "write it after the --add" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_has_the_features_that_the_window_gives_it(name):
+    spec = EXAMPLES[name].spec
+    assert data_spec(parsed(f"example:{name} --y " + " --y ".join(spec.targets))) == spec
+
+
+def test_an_examples_own_features_can_be_the_target():
+    assert dataset_of("example:ventral --y IT").feature_variables == ("V4",)
 
 
 def test_filters_and_picks_are_parsed():
