@@ -70,6 +70,7 @@ COMPONENT = Control(
     "The component to show. The last one in use follows the cursor.",
     lambda view: ["last", *_numbered(view)],
     needs_label=True,
+    default=1,
 )
 AGAINST = Control("against", "Across", "The component along the horizontal axis.", _numbered, needs_label=True)
 UP = Control(

@@ -16,7 +16,8 @@ from engine.figures.latent import (
 )
 from engine.figures.layout import padded
 from engine.figures.samples import COLOUR, by_choice
-from engine.figures.view import Plot, View, remembered
+from engine.figures.view import Control, Plot, View, remembered
+from engine.figures.weights_by_feature import refit_warning
 from engine.solvers.ridge import column_squares
 
 CONFIDENCE = 0.95
@@ -51,13 +52,26 @@ def variance_explained(view: View) -> Figure:
     return _by_components(view, "variance explained", subtitle, Axis("Variance explained (%)", limits=(0, 104)), lines)
 
 
+def _q2_choices(view: View) -> tuple[str, ...]:
+    return ("R² alone", f"With Q²{warning}") if (warning := refit_warning(view)) else ()
+
+
+WITH_Q2 = Control("q2", "Q²", "Q² needs the folds to be fitted again, which takes a while here.", _q2_choices)
+
+
 def q2_by_component(view: View) -> Figure:
-    x, r2, q2 = view.grid.strengths, _so_far(view, y_shares(view)), held_out_folds(view).q2
-    lines = [Line(x, r2, "muted", "R², training", 1.4, "dashed"), Line(x, q2, view.colour, "Q², held out", 2.2)]
-    # An overfitted model's Q² falls without bound, which must not flatten the rest.
-    y = Axis("Share of Y explained", limits=padded(np.r_[0, r2, np.maximum(q2, min(-0.5, 1.5 * q2.max()))]))
-    subtitle = f"Q² {q2[view.cursor]:.3f} and R² {r2[view.cursor]:.3f}{view.at}"
-    return _by_components(view, "Q² by component", subtitle, y, lines)
+    x, r2 = view.grid.strengths, _so_far(view, y_shares(view))
+    lines, shown = [Line(x, r2, "muted", "R², training", 1.4, "dashed")], np.r_[0, r2]
+    subtitle = f"R² {r2[view.cursor]:.3f}{view.at}"
+    if _q2_choices(view) and not view.choice(WITH_Q2):
+        subtitle += ". Q² waits for “With Q²”"
+    else:
+        q2 = held_out_folds(view).q2
+        lines.append(Line(x, q2, view.colour, "Q², held out", 2.2))
+        # An overfitted model's Q² falls without bound, which must not flatten the rest.
+        shown = np.r_[shown, np.maximum(q2, min(-0.5, 1.5 * q2.max()))]
+        subtitle = f"Q² {q2[view.cursor]:.3f} and {subtitle}"
+    return _by_components(view, "Q² by component", subtitle, Axis("Share of Y explained", limits=padded(shown)), lines)
 
 
 def sample_distances(view: View) -> tuple[np.ndarray, np.ndarray]:
@@ -105,6 +119,6 @@ def outliers(view: View) -> Figure:
 
 PLOTS = (
     Plot("variance", "Variance explained", GROUP, variance_explained, is_latent),
-    Plot("q2", "Q² by component", GROUP, q2_by_component, is_latent),
+    Plot("q2", "Q² by component", GROUP, q2_by_component, is_latent, (WITH_Q2,)),
     Plot("outliers", "T² against X residual", GROUP, outliers, is_latent, (COLOUR,)),
 )

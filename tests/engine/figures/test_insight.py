@@ -148,6 +148,22 @@ def test_a_long_refit_waits_to_be_chosen(monkeypatch):
     assert "/5" in draw("ranked", view, folds="With folds (about 90 s)").y.names[0]
 
 
+def test_a_long_q2_waits_to_be_chosen(monkeypatch):
+    monkeypatch.setattr(weights_by_feature, "refit_seconds", lambda job: 90)
+    view = View(fitted(numbers(), "pls"))
+    with monkeypatch.context() as patch:
+        patch.delattr(Job, "fit")
+        assert [line.label for line in layers(draw("q2", view), Line)] == ["R², training"]
+    assert layers(draw("q2", view, q2="With Q² (about 90 s)"), Line)[1].y == pytest.approx(held_out_folds(view).q2)
+
+
+def test_plots_of_one_component_open_on_the_first():
+    view = View(fitted(numbers(3), "pls", grid=[3]))
+    for name in ("t-u", "loadings", "y-loadings"):
+        assert "omponent 1:" in draw(name, view).subtitle
+        assert "omponent 3:" in draw(name, view, component="last").subtitle
+
+
 def test_too_many_weights_give_the_histogram_of_one_target(monkeypatch):
     view = View(fitted(numbers(3), "ridge", grid=[1]))
     assert layers(draw("histogram", view), Bars)[0].lengths.sum() == 18
@@ -229,7 +245,7 @@ def test_pls_diagnostics(targets):
     t, w, q = model.x_scores_, model.x_weights_, model.y_loadings_
     explained = np.diag(t.T @ t @ q.T @ q)
     assert vip_scores(view) == pytest.approx(np.sqrt(9 * w**2 @ explained / explained.sum()), rel=1e-5)
-    assert layers(draw("loadings", view), Bars)[0].lengths == pytest.approx(
+    assert layers(draw("loadings", view, component="last"), Bars)[0].lengths == pytest.approx(
         sorted(model.x_loadings_[:, 2], key=lambda value: -abs(value)), abs=1e-5
     )
 
