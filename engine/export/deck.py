@@ -1,17 +1,19 @@
 """What goes on each slide of a deck."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from engine.data.dataset import Dataset
 from engine.data.wording import counted
 from engine.errors import Refusal
 from engine.export.atomic import replacing
 from engine.export.methods import methods_text
 from engine.export.powerpoint import Deck
-from engine.export.views import target_words, views_of
+from engine.export.views import PLAYGROUND, subject_of, views_of
 from engine.figures.catalogue import PLOTS, shown_plots
-from engine.figures.comparison import paired_scores, score_label, titled
+from engine.figures.comparison import paired_scores, titled
 from engine.figures.figure import Figure
 from engine.figures.null_histogram import null_histogram
 from engine.figures.view import TARGET, View
@@ -19,6 +21,7 @@ from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from engine.validation.comparison import compare
 from engine.validation.permutation import finished_tests
+from engine.validation.result import format_score
 
 ROWS_PER_SLIDE = 9
 
@@ -37,32 +40,61 @@ def save_deck(
     deck, views = Deck(), views_of(outcome, stop)
     if not (views or pinned):
         raise Refusal("There is nothing to put on slides yet. Pick a target, or pin a plot.")
-    if views:
+    subjects = list(dict.fromkeys(figure.subject for figure in pinned if figure.subject))
+    if views and _are_about(subjects, views[0].dataset):
         _add_opening(deck, outcome, views)
+    elif len(subjects) == 1:
+        deck.add_title(subjects[0], [], "")
+    elif subjects:
+        deck.add_title("Regularized models", subjects, "")
     slides = [(figure, figure.notes) for figure in pinned] or _of_analysis(outcome, views, more)
-    for done, (figure, notes) in enumerate(slides):
+    titles = _numbered([figure.title for figure, _ in slides])
+    for done, (title, (figure, notes)) in enumerate(zip(titles, slides, strict=True)):
         stop.check()
         report(done / len(slides))
-        deck.add_figure(figure, notes)
+        deck.add_figure(replace(figure, title=title), notes)
     with replacing(path) as file:
         deck.write(file)
         stop.check()
+
+
+def _are_about(subjects: list[str], dataset: Dataset) -> bool:
+    """Pins outlive a change of target and go along through the lessons, so the analysis on show may not be theirs."""
+    return not subjects or set(subjects) - {PLAYGROUND} == {subject_of(dataset)}
+
+
+def _numbered(titles: list[str]) -> list[str]:
+    """A plot that was pinned at several cursors has the same title each time."""
+    totals, seen, numbered = Counter(titles), Counter[str](), []
+    for title in titles:
+        seen[title] += 1
+        numbered.append(f"{title} ({seen[title]} of {totals[title]})" if totals[title] > 1 else title)
+    return numbered
 
 
 def _add_opening(deck: Deck, outcome: Outcome, views: list[View]) -> None:
     setup, dataset, methods = views[0].setup, views[0].dataset, methods_text(outcome, views)
     size = f"{counted(len(dataset.x), 'row')}, {counted(len(dataset.features), 'feature')}"
     lines = [f"{outcome.source.name}: {size}", ", ".join(view.name for view in views)]
-    deck.add_title(titled(f"Predicting {target_words(views[0])}", setup), lines, methods)
+    deck.add_title(subject_of(dataset), lines, methods)
     comparison = compare(outcome.results, outcome.names)
-    title = f"{score_label(setup)} of {counted(len(views), 'model') if len(views) > 1 else views[0].name}"
+    title = f"{setup.metric.label} of {counted(len(views), 'model') if len(views) > 1 else views[0].name}"
+    if len(dataset.targets) > 1:
+        title += f", as the {setup.validation.over_targets} over {len(dataset.targets):,} targets"
     footnote = f"Validation: {setup.plan.description}. {comparison.caveat}"
     # An audience has no use for the time, and without it the type can be larger.
     kept = [column for column, heading in enumerate(comparison.headings) if heading != "Time"]
     headings, *body = ([row[column] for column in kept] for row in (comparison.headings, *comparison.rows))
-    for start in range(0, len(body), ROWS_PER_SLIDE):
-        rows = [headings, *body[start : start + ROWS_PER_SLIDE]]
-        deck.add_table(titled(title + ", continued" * bool(start), setup), rows, comparison.verdict, footnote, methods)
+    tables = [(title, comparison.verdict, headings, body)]
+    if comparison.differences and 1 < len(dataset.targets) <= MOST_TARGETS_SHOWN:
+        scores = {each.name: each.score.by_target for each in comparison.standings if each.score}
+        body = [[name, *map(format_score, own)] for name, own in scores.items()]
+        lead = f"{comparison.headings[1]}s."
+        tables.append((f"{setup.metric.label} of each target", lead, ["Model", *dataset.targets], body))
+    for title, lead, headings, body in tables:
+        pages = [body[start : start + ROWS_PER_SLIDE] for start in range(0, len(body), ROWS_PER_SLIDE)]
+        for own, rows in zip(_numbered([titled(title, setup)] * len(pages)), pages, strict=True):
+            deck.add_table(own, [headings, *rows], lead, footnote, methods)
 
 
 def _of_analysis(outcome: Outcome, views: list[View], more: Sequence[Figure]) -> list[tuple[Figure, str]]:
@@ -72,9 +104,11 @@ def _of_analysis(outcome: Outcome, views: list[View], more: Sequence[Figure]) ->
         slides.append((paired_scores(compare(outcome.results, outcome.names)), methods))
     for view in views:
         view.stop.check()
-        figures = [plot.figure(view) for plot in shown_plots(view, outcome.study.panes)]
+        plots, predicted, by_target = shown_plots(view, outcome.study.panes), PLOTS["predicted"], []
         if 1 < len(targets := view.dataset.targets) <= MOST_TARGETS_SHOWN:
-            figures += [PLOTS["predicted"].figure(replace(view, choices={TARGET.name: name})) for name in targets]
+            plots = [plot for plot in plots if plot is not predicted]
+            by_target = [predicted.figure(replace(view, choices={TARGET.name: name})) for name in targets]
+        figures = [plot.figure(view) for plot in plots] + by_target
         if (test := tests.get(view.result.job.spec.id)) is not None:
             figures.append(null_histogram(test, view.result, view.name))
         own = methods_text(outcome, [view])

@@ -12,7 +12,7 @@ from engine.data.rows import filters_text
 from engine.data.spec import AxisRule, DataSpec
 from engine.data.wording import counted, joined, listed
 from engine.export.names import one_line
-from engine.export.views import target_words
+from engine.export.views import MOST_TARGETS_NAMED, target_words
 from engine.figures.view import View
 from engine.models.declaration import Parameter
 from engine.outcome import Outcome
@@ -42,10 +42,10 @@ def software() -> str:
 
 def _data(outcome: Outcome, view: View) -> Iterable[str]:
     dataset, spec = view.dataset, outcome.study.data
-    target = target_words(view)
+    target = target_words(dataset)
     if dataset.classes:
         target += f" ({len(dataset.classes)} classes: {listed(dataset.classes, 8)})"
-    elif len(dataset.targets) > 1:
+    elif len(dataset.targets) > MOST_TARGETS_NAMED:
         target += f" ({_span(dataset.targets)})"
     yield (
         f"We predicted {target} from {counted(len(dataset.features), 'feature')} ({_span(dataset.features)}) "

@@ -25,6 +25,7 @@ BODY_TOP = 1.3
 FIGURE_PAGE = Page(10.6, 5.95, font=18, dpi=200)
 TITLE_LAYOUT, TITLE_ONLY_LAYOUT = 0, 5  # in python-pptx's own template
 TITLE_SIZE, TITLE_LETTERS = 30, 60  # and about how many letters fit on a line at that size
+TITLE_LINES = 4  # that fit under the deck's title
 
 
 def _colour(name: str) -> RGBColor:
@@ -54,7 +55,13 @@ class Deck:
     def add_title(self, title: str, lines: Sequence[str], notes: str) -> None:
         self._file.core_properties.title = shorten(one_line(title), 200)
         slide = self._add_slide(TITLE_LAYOUT, title, notes)
-        _write(slide.placeholders[1].text_frame, [shorten(line, 160) for line in lines], 20, "muted")
+        below, lines = slide.placeholders[1], [shorten(line, 160) for line in lines]
+        if not lines:  # an empty placeholder shows its prompt while the deck is edited
+            below.element.getparent().remove(below.element)
+        elif len(lines) > TITLE_LINES:
+            _write(below.text_frame, [shorten("  ·  ".join(lines), 400)], 18, "muted")
+        else:
+            _write(below.text_frame, lines, 20, "muted")
 
     def add_figure(self, figure: Figure, notes: str) -> None:
         caption = one_line(". ".join(filter(None, (figure.title, figure.subtitle))))

@@ -1,8 +1,13 @@
 """The finished models of a study, each at its cursor. Every export of numbers or slides starts from these."""
 
+from engine.data.dataset import Dataset
+from engine.data.wording import joined
 from engine.figures.view import View
 from engine.outcome import Outcome
 from engine.solvers.stop import Stop
+
+MOST_TARGETS_NAMED = 4
+PLAYGROUND = "Playground"  # the subject of its plots
 
 
 def views_of(outcome: Outcome, stop: Stop) -> list[View]:
@@ -23,6 +28,11 @@ def stated(view: View) -> str:
     return f"{view.name}{view.at}{' (simulated data)' * view.dataset.simulated}"
 
 
-def target_words(view: View) -> str:
-    targets = view.dataset.targets
-    return targets[0] if len(targets) == 1 else f"{len(targets):,} targets"
+def target_words(dataset: Dataset) -> str:
+    targets = dataset.targets
+    return joined(targets) if len(targets) <= MOST_TARGETS_NAMED else f"{len(targets):,} targets"
+
+
+def subject_of(dataset: Dataset) -> str:
+    """What an analysis is about, as the title of its deck."""
+    return f"Predicting {target_words(dataset)}{' (simulated data)' * dataset.simulated}"

@@ -120,6 +120,7 @@ class Figure:
     handles: Handles | None = None
     equal_units: bool = False  # a unit is as long on both axes, so circles are round
     notes: str = ""  # of a pinned figure: the method as it stood then, since the study may change afterwards
+    subject: str = ""  # of a pinned figure: its lesson, or what was being predicted
 
 
 def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, opacity: float = 0.18) -> Area:

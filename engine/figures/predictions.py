@@ -48,7 +48,7 @@ def predicted_against_observed(view: View) -> Figure:
     name, observed, predicted, subtitle = _held_out_numbers(view)
     ends = np.array(padded(observed))
     return Figure(
-        f"{view.name}: predicted against observed",
+        f"{view.name}: predicted against observed{f' {name}' * (len(view.dataset.targets) > 1)}",
         subtitle,
         Axis(f"Observed {name}", limits=padded(observed)),
         Axis(f"Predicted {name}", limits=padded(np.r_[observed, predicted])),
@@ -59,7 +59,8 @@ def predicted_against_observed(view: View) -> Figure:
 def residuals(view: View) -> Figure:
     name, observed, predicted, subtitle = _held_out_numbers(view)
     layers = Rule(0, dash="dashed"), _samples(view, predicted, observed - predicted)
-    return Figure(f"{view.name}: residuals", subtitle, Axis(f"Predicted {name}"), Axis("Observed − predicted"), layers)
+    title = f"{view.name}: residuals{f' of {name}' * (len(view.dataset.targets) > 1)}"
+    return Figure(title, subtitle, Axis(f"Predicted {name}"), Axis("Observed − predicted"), layers)
 
 
 def _regresses(view: View) -> bool:

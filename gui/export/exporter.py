@@ -14,8 +14,9 @@ from engine.data.wording import counted
 from engine.export.methods import methods_text
 from engine.export.names import file_stem
 from engine.export.page import Page
-from engine.export.views import views_of
+from engine.export.views import PLAYGROUND, subject_of, views_of
 from engine.figures.figure import Figure
+from engine.lessons import pages
 from engine.solvers.stop import Stop
 from gui.context import Context
 from gui.export.dialog import KINDS, ExportDialog, Request, Scope
@@ -26,6 +27,7 @@ from gui.export.pictures import Picture, picture_of
 from gui.export.slides import Slides
 from gui.export.writer import Writer
 from gui.file_dialogs import ask_for_folder
+from gui.lessons.course import Course
 from gui.plots.card import Card, active_card, visible_cards
 from gui.plots.pane import Pane
 
@@ -72,10 +74,10 @@ class Exporter(QObject):
             self._context.activities.say("This tab shows no plot yet.")
         return card
 
-    def _taken(self, card: Card, figure: Figure, notes: str = "") -> Figure:
+    def _taken(self, card: Card, figure: Figure) -> Figure:
         """The playground draws some plots to scale, and those must not be stretched to fill a page."""
         across, up = card.canvas.area.box.viewPixelSize() if self._tab == "Playground" else (0, 1)
-        return replace(figure, handles=None, notes=notes, equal_units=math.isclose(across, up, rel_tol=0.02))
+        return replace(figure, handles=None, equal_units=math.isclose(across, up, rel_tol=0.02))
 
     def _beyond_the_models(self) -> list[Figure]:
         """The plots on show that a deck of the study's models would lack."""
@@ -130,9 +132,17 @@ class Exporter(QObject):
     def _pin(self, card: Card) -> None:
         document = self._context.document
         if (figure := card.figure) is not None and (study := document.latest) is not None:
-            key = secrets.token_hex(8)
-            document.figures[key] = self._taken(card, figure, self._method_on_show())
+            key, notes, subject = secrets.token_hex(8), self._method_on_show(), self._subject_on_show()
+            document.figures[key] = replace(self._taken(card, figure), notes=notes, subject=subject)
             document.change(pins=(*study.pins, key))
+
+    def _subject_on_show(self) -> str:
+        course, dataset = self._writer.window.findChild(Course), self._context.document.dataset
+        if course is not None and course.shown is not None:
+            return pages()[course.shown.position].lesson
+        if self._tab == "Playground":
+            return PLAYGROUND
+        return "" if dataset is None else subject_of(dataset)
 
     def _method_on_show(self) -> str:
         """Of the selected model in Explore, and of all in Compare. Other tabs do not show the study's models."""

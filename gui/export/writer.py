@@ -15,6 +15,7 @@ from engine.models.naming import model_names
 from engine.outcome import Outcome
 from engine.workers import Lane, Work
 from gui.banner import Banner
+from gui.closing import ExportGuard
 from gui.context import Context
 from gui.file_dialogs import ask_to_save, last_folder
 
@@ -28,6 +29,8 @@ class Writer(QObject):
         super().__init__(widget)
         self.context, self._widget = context, widget
         self._waiting: list[tuple[object, Callable[[Outcome], None], bool]] = []
+        self._writing: set[Lane] = set()
+        self._guard = ExportGuard(lambda: bool(self._waiting or self._writing), context.activities.cancel, self)
         context.analyses.changed.connect(self._go_on, Qt.ConnectionType.QueuedConnection)
         context.document.loading.busy_changed.connect(self._go_on, Qt.ConnectionType.QueuedConnection)
         context.activities.cancelled.connect(self._waiting.clear)
@@ -61,10 +64,19 @@ class Writer(QObject):
         lane.failed.connect(partial(self.complain, again=again))
         lane.start(work)
         lane.busy_changed.connect(lane.deleteLater)
+        if then is None:  # otherwise it is only to be shown, and no file is lost with it
+            self._writing.add(lane)
+            self.window.installEventFilter(self._guard)
+            lane.busy_changed.connect(partial(self._note_end, lane))
+
+    def _note_end(self, lane: Lane, _busy: bool) -> None:
+        self._writing.discard(lane)
+        self._guard.go_on()
 
     def complain(self, message: str, again: Callable[[], None] | None = None) -> None:
         banner = self.window.findChild(Banner)
         assert banner is not None
+        self._guard.stay()
 
         def try_again() -> None:
             banner.hide()
@@ -85,6 +97,7 @@ class Writer(QObject):
 
     def when_fitted(self, action: Callable[[Outcome], None], selected_only: bool = False) -> None:
         self._waiting.append((self.context.document.work, action, selected_only))
+        self.window.installEventFilter(self._guard)
         self._go_on()
 
     def _go_on(self) -> None:
@@ -99,3 +112,4 @@ class Writer(QObject):
                 self.complain("Nothing was exported: another file was opened before the fits had finished.")
             elif self.can_finish(selected_only) and (outcome := self.outcome) is not None:
                 action(outcome)
+        self._guard.go_on()

@@ -75,8 +75,11 @@ class WindowUser(User):
         self.click("Save")
 
     def close(self):
-        """Close the window, and discard what is unsaved."""
+        """Close the window, and discard what is unsaved or not yet exported."""
         self.window.close()
+        if "An export is not finished" in self.reads():
+            QTest.mouseClick(self.find("Close without it"), LEFT)
+            QTest.qWait(1)
         while self.workspace.saver.busy:  # the question waits for an automatic copy that is being written
             QTest.qWait(1)
             time.sleep(0.003)

@@ -33,7 +33,8 @@ def save_script(outcome: Outcome, view: View, path: Path, embed: bool = False) -
     parts = [f"{loading}{inputs.data}\n{inputs.outer}", fit_code(view), validation_code(view)]
     parts += [inputs.inner] * view.result.job.nests + [search_code(view)] * tuned + [_main(view)]
     body = "\n\n\n".join(parts)
-    about = f"{stated(view)}, predicting {target_words(view)} in {outcome.source.name}; {view.setup.plan.description}."
+    target = target_words(view.dataset)
+    about = f"{stated(view)}, predicting {target} in {outcome.source.name}; {view.setup.plan.description}."
     # The docstring fills the first two lines, where Python would read a name in a comment as the file's encoding.
     head = "\n".join([DOCSTRING, comment(about), *[comment(SEARCH_NOTE)] * tuned])
     with replacing(path) as file:

@@ -135,6 +135,19 @@ def test_the_command_line_writes_everything(shrinklab, tmp_path):
             )
 
 
+def test_a_deck_of_several_targets_gives_each_its_scores_and_its_slide(fit_json, tmp_path):
+    path = write_csv(tmp_path / "data.csv", numbers(3))
+    report = fit_json(path, "--y", "y*", "--model", "pls", "--slides", tmp_path / "deck.pptx")
+    slides = list(Presentation(tmp_path / "deck.pptx").slides)
+    titles = [slide.shapes.title.text for slide in slides]
+    assert titles[:3] == ["Predicting y0, y1 and y2", "R² of PLS, as the mean over 3 targets", "R² of each target"]
+    assert titles[-3:] == [f"PLS: predicted against observed y{target}" for target in range(3)]
+    assert len(set(titles)) == len(titles)
+    (table,) = (shape.table for shape in slides[2].shapes if shape.has_table)
+    scores = [float(cell.text) for cell in list(table.rows[1].cells)[1:]]
+    assert scores == pytest.approx(report["models"][0]["score"]["targets"], abs=1e-3)
+
+
 def test_the_command_line_refuses_a_wrong_ending_and_spares_the_data(shrinklab, tmp_path):
     path = write_csv(tmp_path / "data.txt", numbers())
     before = path.read_bytes()

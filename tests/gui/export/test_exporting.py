@@ -17,6 +17,7 @@ from engine.models.catalogue import MODELS
 from gui.export.menu import TABLE_ENTRIES
 from gui.plots.card import visible_cards
 from tests.gui.data_panel.user import LEFT
+from tests.gui.lessons.test_lesson_bar import learn
 from tests.samples import numbers, write_csv
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -125,6 +126,61 @@ def test_the_tray_keeps_plots_as_they_were_and_orders_the_slides(app, tmp_path):
     assert titles(tmp_path / "deck.pptx")[2:] == plots
     notes = [slide.notes_slide.notes_text_frame.text for slide in Presentation(tmp_path / "deck.pptx").slides]
     assert "3 shuffled folds" in notes[1] and "5 shuffled folds" in notes[2] and pinned_at in notes[2]
+
+
+def test_pins_of_another_target_do_not_get_this_ones_title_and_table(app, tmp_path):
+    for _ in range(2):
+        app.menu("Pin plot")
+    app.type("Target", "x0")
+    app.answer_file_dialog(tmp_path / "deck.pptx")
+    app.click("Slides")
+    curves = [f"Ridge: training and validation ({number} of 2)" for number in (1, 2)]
+    assert titles(tmp_path / "deck.pptx") == ["Predicting y0", *curves]
+
+
+def test_a_deck_from_several_lessons_opens_with_their_names(app, tmp_path):
+    lessons = ["The widest margin", "Ridge, lasso and the elastic net"]
+    for lesson in lessons:
+        learn(app, lesson)
+        app.menu("Pin plot")
+    app.answer_file_dialog(tmp_path / "deck.pptx")
+    app.click("Slides")
+    first, *others = Presentation(tmp_path / "deck.pptx").slides
+    assert first.placeholders[1].text.splitlines() == lessons and len(others) == 2
+
+
+@pytest.fixture
+def closing(app, gate, tmp_path):
+    """The window is being closed while a deck is due."""
+    app.add_model("pls", wait=False)
+    app.document.work.saved = app.document.latest
+    app.answer_file_dialog(tmp_path / "deck.pptx")
+    QTest.mouseClick(app.find("Slides"), LEFT)
+    app.window.close()
+    assert app.window.isVisible() and "An export is not finished" in app.dialog.text()
+    return app
+
+
+def test_closing_waits_for_an_export(closing, gate, tmp_path, qtbot):
+    gate.set()
+    closing.wait()
+    qtbot.waitUntil(lambda: not closing.window.isVisible())
+    assert "PLS: latent space" in titles(tmp_path / "deck.pptx")
+
+
+def test_an_export_that_fails_keeps_the_window_open(closing, gate, tmp_path):
+    (tmp_path / "deck.pptx").mkdir()
+    gate.set()
+    closing.wait()
+    assert closing.window.isVisible() and "deck.pptx" in closing.reads() and "not finished" not in closing.reads()
+
+
+@pytest.mark.parametrize("stays", [True, False])
+def test_closing_can_be_called_off_or_give_up_the_export(closing, gate, tmp_path, stays):
+    QTest.mouseClick(closing.find("Cancel" if stays else "Close without it"), LEFT)
+    gate.set()
+    closing.wait()
+    assert closing.window.isVisible() == (tmp_path / "deck.pptx").exists() == stays
 
 
 @pytest.mark.parametrize("tab", ["Hypotheses", "Playground"])
