@@ -12,19 +12,19 @@ from PySide6.QtWidgets import QApplication
 from engine.workers import stop_all
 from gui.faults import FaultReporter
 from gui.garbage import GarbageCollector
+from gui.tuning import tune_process
 from gui.window import Window
 
 PATIENCE_MILLISECONDS = 3000
 
 
 def start_application() -> QApplication:
+    tune_process()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("Shrinklab")
     application.setOrganizationName("Shrinklab")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(files("resources") / "icon.svg")))
-    # The window needs the interpreter many times in each frame, and waits this long whenever a worker has it.
-    sys.setswitchinterval(0.0002)
     GarbageCollector(application)
     return application
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from importlib import import_module
 
+from PySide6.QtCore import QSettings
+
 from engine.solvers.stop import Stop
 
 
@@ -13,12 +15,11 @@ def import_workspace(stop: Stop, report: Callable) -> None:
 
 
 def warm_models(stop: Stop, report: Callable) -> None:
-    """Load the compiled solvers, or compile them on the first run, starting with those that a new target gets."""
-    from engine.models.catalogue import FIRST_MODEL, MODELS
-    from engine.study import ModelSpec
-    from engine.validation.warm_up import warm_up
+    """Load the compiled solvers. The first start compiles them, and reports why fits may wait."""
+    from engine.validation.warm_up import cache_stamp, compile_apart, warm_defaults
 
-    for name in dict.fromkeys([*FIRST_MODEL.values(), *MODELS]):
-        for wide in (False, True):
-            stop.check()
-            warm_up(ModelSpec(name), wide, stop)
+    if QSettings().value("compiled") != (stamp := cache_stamp()):
+        report("the solvers are being compiled, which happens once")
+        if compile_apart(stop):
+            QSettings().setValue("compiled", stamp)
+    warm_defaults(stop)

@@ -54,7 +54,9 @@ class Window(QMainWindow):
         self._importing.finished.connect(self._build_workspace)
         self._importing.failed.connect(self.banner.say)
         if warm:
-            self._importing.finished.connect(self._warm_up)
+            self._importing.finished.connect(lambda: self._warming.start(warm_models))
+        self._warming.progressed.connect(self._explain_waiting)
+        self._warming.busy_changed.connect(lambda: self._explain_waiting(""))
         QTimer.singleShot(0, self, lambda: self._importing.start(import_workspace))
 
     @property
@@ -121,18 +123,10 @@ class Window(QMainWindow):
     def _follow_system(self) -> None:
         apply_theme(self.theme)
 
-    def _warm_up(self) -> None:
-        self._warming.busy_changed.connect(self._explain_waiting)
-        self._warming.start(warm_models)
-
-    def _explain_waiting(self, compiling: bool) -> None:
-        # Loading compiled solvers is over in a moment. Only compiling them is worth a word.
-        def explain() -> None:
-            self.status.aside = "the solvers are being compiled, which happens once" if self._warming.busy else ""
-            if self.workspace is not None:
-                self.workspace.analyses.changed.emit()
-
-        QTimer.singleShot(3000 if compiling else 0, self, explain)
+    def _explain_waiting(self, reason: str) -> None:
+        self.status.aside = reason
+        if self.workspace is not None:
+            self.workspace.analyses.changed.emit()
 
     def _build_workspace(self) -> None:
         from gui.workspace import Workspace

@@ -1,23 +1,72 @@
 """Load a model's compiled code, or compile it the first time, before the model is needed."""
 
+import multiprocessing
+import signal
+import sys
+from itertools import product
+from pathlib import Path
+
+import numba
 import numpy as np
 
+from engine import solvers
 from engine.data.dataset import Dataset
-from engine.models.catalogue import MODELS
+from engine.models.catalogue import FIRST_MODEL, MODELS
 from engine.solvers.stop import Stop
 from engine.study import ModelSpec, Preprocessing, Validation
-from engine.validation.analysis import refit
+from engine.validation.analysis import run_job
 from engine.validation.job import plan_job
 from engine.validation.setup import prepare
 
+MANY_TARGETS = 16
+_MOST_NEEDED_FIRST = tuple(dict.fromkeys([*FIRST_MODEL.values(), *MODELS]))
 
-def warm_up(spec: ModelSpec, wide: bool, stop: Stop) -> None:
-    """Fit a tiny problem. Solvers take other routes where features outnumber rows."""
+
+def warm_up(spec: ModelSpec, wide: bool, stop: Stop, targets: int = 1) -> None:
+    """Fit a tiny problem. Solvers take other routes where features outnumber rows, and for many targets."""
     x = np.random.default_rng(0).normal(size=(12, 30 if wide else 3))
     features = ("x",) * x.shape[1]
     if "numbers" in MODELS[spec.model].tasks:
-        dataset = Dataset(x, x[:, :1] + x[::-1, :1], features, ("y",))
+        dataset = Dataset(x, x[:, :1] + np.tile(x[::-1, :1], targets), features, ("y",) * targets)
     else:
         dataset = Dataset(x, np.arange(12) % 2, features, ("y",), ("a", "b"))
-    setup = prepare(dataset, Preprocessing(), Validation(folds=2))
-    refit(plan_job(setup, ModelSpec(spec.model, options=spec.options)), stop)
+    setup = prepare(dataset, Preprocessing(), Validation(folds=2, nested=False))
+    run_job(plan_job(setup, ModelSpec(spec.model, options=spec.options)), stop)
+
+
+def warm_defaults(stop: Stop) -> None:
+    for name, wide in product(_MOST_NEEDED_FIRST, (False, True)):
+        warm_up(ModelSpec(name), wide, stop)
+
+
+def cache_stamp() -> str:
+    """Changes whenever numba would compile the solvers again."""
+    folder = Path(solvers.__file__).parent
+    return f"{folder} {max(file.stat().st_mtime for file in folder.rglob('*.py'))} {numba.__version__} {sys.version}"
+
+
+def compile_apart(stop: Stop) -> bool:
+    """Fill numba's cache from another process, and return whether that worked.
+
+    The compiler is mostly Python. In this process it would hold up the window, and keep its memory afterwards.
+    """
+    process = multiprocessing.get_context("spawn").Process(target=_warm_everything, daemon=True)
+    process.start()
+    try:
+        while process.is_alive():
+            stop.check()
+            process.join(0.05)
+    finally:
+        process.kill()
+        process.join()
+    return process.exitcode == 0
+
+
+def _warm_everything() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it without a traceback
+    warm_defaults(stop := Stop())
+    for name, wide in product(_MOST_NEEDED_FIRST, (False, True)):
+        warm_up(ModelSpec(name), wide, stop, MANY_TARGETS)
+        for option in MODELS[name].options:
+            for choice in option.choices[1:]:
+                warm_up(ModelSpec(name, options=((option.name, choice),)), wide, stop)

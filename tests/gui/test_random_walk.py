@@ -1,6 +1,5 @@
 """A seeded random walk through the whole window. SHRINKLAB_WALK sets the number of actions; add -s -n0 to watch."""
 
-import gc
 import os
 import random
 import time
@@ -23,7 +22,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.workers import stop_all
+from gui.garbage import GarbageCollector
 from gui.plots.plot_area import PlotArea
+from gui.tuning import tune_process
 from tests.equality import assert_same
 from tests.gui.window_user import WindowUser
 from tests.samples import classes, numbers, write_csv
@@ -175,18 +176,19 @@ class Walker:
 
 
 def test_a_random_walk_neither_fails_nor_shows_a_stale_plot(app, tmp_path, monkeypatch, qtbot):
+    tune_process()
+    collector = GarbageCollector(app.window)
     walker = Walker(WindowUser(monkeypatch), tmp_path, monkeypatch, seed=int(os.environ.get("SHRINKLAB_SEED", 0)))
     for count in range(1, ACTIONS + 1):
         walker.step()
         if walker.random.random() < 0.3:
             walker.settle_and_check()
-        if count % 50 == 0:
-            gc.collect()
         if count % 500 == 0:
             widgets = len(QApplication.allWidgets())
             print(f"{count} actions: {psutil.Process().memory_info().rss / 1e6:.0f} MB, {widgets} widgets", flush=True)
     walker.settle_and_check()
     walker.close()
+    collector.stop()
 
 
 @pytest.mark.parametrize("tab", ["Explore", "Compare", "Hypotheses", "Playground"])

@@ -1,0 +1,41 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from engine.solvers.stop import Cancelled, Stop
+from engine.validation import warm_up
+from gui.preloading import warm_models
+
+
+@pytest.mark.parametrize(("works", "compilations"), [(True, 1), (False, 2)])
+def test_the_solvers_are_compiled_apart_until_that_has_worked_once(app, monkeypatch, works, compilations):
+    monkeypatch.setattr(warm_up, "compile_apart", lambda stop: works)
+    monkeypatch.setattr(warm_up, "warm_defaults", lambda stop: None)
+    reasons = []
+    for _ in range(2):
+        warm_models(Stop(), reasons.append)
+    assert len(reasons) == compilations
+    monkeypatch.setattr(warm_up.numba, "__version__", "another")
+    warm_models(Stop(), reasons.append)
+    assert len(reasons) == compilations + 1
+
+
+def test_closing_ends_the_compiling_process():
+    stop = Stop()
+    stop.request()
+    with pytest.raises(Cancelled):
+        warm_up.compile_apart(stop)
+    assert not warm_up.multiprocessing.active_children()
+
+
+def test_modules_imported_after_the_start_are_not_read_by_pyside():
+    code = """
+import linecache
+from gui.application import start_application
+start_application()
+import wave
+assert wave.__file__ not in linecache.cache
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"})
