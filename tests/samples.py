@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 
 from engine.data.dataset import Dataset, Labels
+from engine.solvers.stop import Stop
 from engine.study import ModelSpec, Preprocessing, Validation
-from engine.validation.analysis import analyse
+from engine.validation.analysis import run_job
+from engine.validation.job import plan_job
+from engine.validation.setup import prepare
 
 STEPS = Preprocessing()
 
@@ -35,6 +38,10 @@ def numbers(targets=1, rows=80, features=6, seed=0, **roles):
         size=(rows, targets)
     )
     return dataset(x * np.linspace(1, 5, features) + 3, y + 10, **roles)
+
+
+def analyse(data, spec, steps, validation):
+    return run_job(plan_job(prepare(data, steps, validation), spec), Stop())
 
 
 def fitted(data, model, steps=STEPS, grid=(), second=(), options=(), per_target=False, model_id=0, **validation):

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from engine.data.spec import Task
+from engine.solvers.moments import Moments
 from engine.solvers.path import Path
 from engine.solvers.stop import Stop
 
@@ -22,6 +23,8 @@ class Problem:
     y: np.ndarray  # numbers: (rows, targets), not centred; classes: (rows,) codes, each of which occurs
     classes: int  # 0 for numbers, and otherwise at least 2
     options: Mapping[str, str]  # a value for every option of the model
+    # Each column's error, from the digits that its mean took up before centring. Variation below it is not real.
+    rounding: np.ndarray | float = 0.0
     shared: dict[str, np.ndarray] = field(default_factory=dict)  # kept from one second parameter's fit for the next
 
 
@@ -84,6 +87,8 @@ class Model:
     options: tuple[Option, ...] = ()
     traits: tuple[Trait, ...] = ()
     restate: Callable[[Mapping[str, float]], str] | None = None  # the tuned values in other customary terms
+    # `fit` for tall data, whose folds are summed once. It returns None where sums would keep too few digits.
+    fit_moments: Callable[[Moments, np.ndarray, float | None, Stop], Path | None] | None = None
 
     @property
     def tunes_per_target(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.models.declaration import Cost, Model, Parameter, Problem, Size, decades
 from engine.solvers.elastic_net.descent import may_descend
-from engine.solvers.elastic_net.path import elastic_net_path, kept_bytes, uses_whole_gram
+from engine.solvers.elastic_net.path import elastic_net_path, elastic_net_path_from, kept_bytes, uses_whole_gram
 from engine.solvers.path import blocks
 from engine.solvers.ridge import gram_eigenvalue_range
 
@@ -74,6 +74,7 @@ LASSO = Model(
     help="Least squares with a penalty on the absolute weights, which selects features by setting the rest to zero.",
     tasks=("numbers",),
     fit=lambda problem, alphas, _second, stop: elastic_net_path(problem.x, problem.y, alphas, 1.0, stop),
+    fit_moments=lambda moments, alphas, _second, stop: elastic_net_path_from(moments, alphas, 1.0, stop),
     cost=_cost,
     strength=Parameter("alpha", "α", HELP, _lasso_alphas),
     traits=("sparse", "separate-targets"),
@@ -85,6 +86,7 @@ ELASTIC_NET = Model(
     help="A mix of the lasso and ridge penalties, which selects features and keeps correlated ones together.",
     tasks=("numbers",),
     fit=lambda problem, alphas, l1_ratio, stop: elastic_net_path(problem.x, problem.y, alphas, l1_ratio or 0.0, stop),
+    fit_moments=lambda moments, alphas, l1_ratio, stop: elastic_net_path_from(moments, alphas, l1_ratio or 0.0, stop),
     cost=_cost,
     strength=Parameter("alpha", "α", HELP, _elastic_net_alphas),
     second=Parameter(

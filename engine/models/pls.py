@@ -7,7 +7,7 @@ import numpy as np
 from engine.models.declaration import Cost, Model, Parameter, Problem, Size
 from engine.solvers.coding import Coding
 from engine.solvers.path import Path
-from engine.solvers.pls import pls_path
+from engine.solvers.pls import pls_path, pls_path_from
 from engine.solvers.stop import Stop
 
 
@@ -24,7 +24,7 @@ def _default_components(problem: Problem) -> np.ndarray:
 
 
 def _fit(problem: Problem, counts: np.ndarray, _second: float | None, stop: Stop) -> Path:
-    return pls_path(problem.x, problem.y, counts, stop, _coding(problem))
+    return pls_path(problem.x, problem.y, counts, stop, _coding(problem), problem.rounding)
 
 
 def _cost(size: Size, options: Mapping[str, str]) -> Cost:
@@ -50,6 +50,7 @@ PLS = Model(
     "For classes it is PLS-DA.",
     tasks=("numbers", "classes"),
     fit=_fit,
+    fit_moments=lambda moments, counts, _second, stop: pls_path_from(moments, counts, stop),
     cost=_cost,
     strength=Parameter(
         "components",

@@ -8,7 +8,7 @@ import numpy as np
 from engine.models.declaration import Cost, Model, Parameter, Problem, Size, decades
 from engine.solvers.least_squares import least_squares
 from engine.solvers.path import Path
-from engine.solvers.ridge import gram_eigenvalue_range, ridge_path, ridge_path_by_svd
+from engine.solvers.ridge import gram_eigenvalue_range, ridge_path, ridge_path_by_svd, ridge_path_from
 from engine.solvers.shifted import prefers_eigenvectors
 from engine.solvers.stop import Stop
 
@@ -45,7 +45,7 @@ def _fit_ols(problem: Problem, _strengths: np.ndarray, _second: float | None, st
     if len(problem.x) < min(problem.x.shape[1], problem.y.shape[1]):
         # The weights would outweigh the data, so they stay factored.
         return ridge_path_by_svd(problem.x, problem.y, np.zeros(1), stop)
-    return least_squares(problem.x, problem.y, stop)
+    return least_squares(problem.x, problem.y, stop, problem.rounding)
 
 
 def _ols_cost(size: Size, options: Mapping[str, str]) -> Cost:
@@ -74,6 +74,7 @@ RIDGE = Model(
     help="Least squares with a penalty on the squared weights, which shrinks them all and sets none to zero.",
     tasks=("numbers",),
     fit=lambda problem, alphas, _second, stop: ridge_path(problem.x, problem.y, alphas, stop),
+    fit_moments=lambda moments, alphas, _second, stop: ridge_path_from(moments, alphas, stop),
     cost=ridge_cost,
     strength=ALPHA,
     traits=("separate-targets",),

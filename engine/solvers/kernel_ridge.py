@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.solvers.kernels import Kernel
+from engine.solvers.moments import column_squares
 from engine.solvers.path import ALL, Path
-from engine.solvers.ridge import ShiftedPath, centre_targets, column_squares, ridge_path
+from engine.solvers.ridge import ShiftedPath, centre_targets, ridge_path
 from engine.solvers.shifted import Reduction, factor, reduce
 from engine.solvers.stop import Stop
 

@@ -26,7 +26,8 @@ def _routine(name: str) -> Callable[..., None]:
 
 
 def _by_reference(value: str | int | float | np.ndarray) -> object:
-    return ctypes.c_void_p(value.ctypes.data) if isinstance(value, np.ndarray) else _constant(value)
+    """The reference keeps its array alive."""
+    return value.ctypes.data_as(ctypes.c_void_p) if isinstance(value, np.ndarray) else _constant(value)
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -134,12 +135,25 @@ def cholesky(matrix: np.ndarray) -> np.ndarray | None:
     return None if call_for_info("dpotrf", "U", len(triangle), triangle, len(triangle)) else triangle
 
 
-def leading_eigenvector(matrix: np.ndarray) -> np.ndarray:
-    """Return the unit eigenvector of a symmetric matrix's largest eigenvalue."""
+def leading_eigenvector_of(matrix: np.ndarray) -> Callable[[], np.ndarray]:
+    """Return a function that finds the unit eigenvector of the largest eigenvalue, as the symmetric matrix then is.
+
+    On a small matrix, preparing the arguments takes longer than the routine, so they are prepared once.
+    """
     size = len(matrix)
-    found, values, vector = np.zeros(1, dtype=np.intc), np.empty(size), np.zeros(size)
-    problem = ("V", "I", "L", size, matrix.copy(), size, 0.0, 0.0, size, size, 0.0)
+    found, info = np.zeros((2, 1), dtype=np.intc)
+    copy, vector = np.empty((size, size)), np.ones(size)
+    problem = ("V", "I", "L", size, copy, size, 0.0, 0.0, size, size, 0.0)
     work = (np.empty(40 * size), 40 * size, np.empty(5 * size, dtype=np.intc), np.empty(size, dtype=np.intc))
-    if call_for_info("dsyevx", *problem, found, values, vector, size, *work) or found[0] != 1:
-        return np.linalg.eigh(matrix).eigenvectors[:, -1]  # bisection can miss among tied eigenvalues
-    return vector
+    arguments: tuple[str | int | float | np.ndarray, ...] = (*problem, found, np.empty(size), vector, size, *work, info)
+    references = [_by_reference(argument) for argument in arguments]
+
+    def find() -> np.ndarray:
+        if size > 1:
+            copy[:] = matrix
+            _routine("dsyevx")(*references)
+            if info[0] or found[0] != 1:  # bisection can miss among tied eigenvalues
+                vector[:] = np.linalg.eigh(matrix).eigenvectors[:, -1]
+        return vector
+
+    return find

@@ -3,10 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.solvers.coding import Coding
+
+if TYPE_CHECKING:
+    from engine.solvers.moments import Moments
 
 ALL = slice(None)
 BLOCK_VALUES = 2_000_000
@@ -27,7 +31,7 @@ class Path(ABC):
     """Read from several threads at once, so it does not change after it is built.
 
     An output is a target of a regression, or one two-way problem of a classifier's `coding`.
-    Methods get the very array that was fitted when training rows are scored, so `x is` may pick a shortcut.
+    `predict` gets the very array that was fitted when training rows are scored, so `x is` may pick a shortcut.
     """
 
     converged: np.ndarray  # (points,): whether each point passed its optimality test
@@ -56,6 +60,14 @@ class Path(ABC):
             errors = self.predict(x, points) - y
             sums.append(np.einsum("prt,prt->pt", errors, errors))
         return np.concatenate(sums)
+
+    def training_errors(self) -> np.ndarray | None:
+        """Return `squared_errors` of the training rows, where the fit has them at hand."""
+        return None
+
+    def errors_from(self, moments: "Moments") -> np.ndarray | None:
+        """Return `squared_errors` of held-out rows from their moments, where that is quick and accurate."""
+        return None
 
 
 @dataclass

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.solvers import lapack
-from engine.solvers.least_squares import row_space_triangle, truncated_svd
+from engine.solvers.least_squares import row_space_triangle, truncated_svd, wide_svd
+from engine.solvers.moments import Moments, column_squares
 from engine.solvers.path import ALL, BLOCK_VALUES, Path, blocks
 from engine.solvers.shifted import Diagonal, Reduction, reduce
 from engine.solvers.stop import Stop
@@ -24,7 +25,7 @@ FEW_SOLUTIONS = 256
 class ShiftedPath(Path):
     """Predicts design(x)·z + mean, where (A + αI) z = b. Each z is rebuilt on demand, so many targets stay small."""
 
-    x: np.ndarray
+    x: np.ndarray  # the training rows, of which a path that is not `dual` needs only the width
     y_mean: np.ndarray
     y_squares: np.ndarray  # (targets,), about the mean
     alphas: np.ndarray
@@ -86,8 +87,6 @@ class ShiftedPath(Path):
         return coefficients @ self.x if self.dual else coefficients
 
     def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        if x is self.x:
-            return self._training_errors()
         if len(self.alphas) * len(self.sides) < min(len(x), self.sides.shape[1]):
             return super().squared_errors(x, y)
         sums = np.zeros((len(self.alphas), len(self.sides)))
@@ -98,7 +97,19 @@ class ShiftedPath(Path):
             sums += self.reduction.squared_errors(design, y[rows] - self.y_mean, self.sides, self.alphas, self.stop)
         return sums
 
-    def _training_errors(self) -> np.ndarray:
+    def errors_from(self, moments: Moments) -> np.ndarray | None:
+        reduction, sides, alphas = self.reduction, self.sides, self.alphas
+        if self.dual:
+            return None
+        if len(alphas) * len(sides) <= 4 * len(moments.gram):
+            return moments.errors(self.coefficients(ALL, ALL).reshape(len(alphas), len(sides), -1), ALL)
+        if not isinstance(reduction, Diagonal):
+            return None
+        overlaps = reduction.rotate(reduction.rotate(moments.gram).T)
+        errors = moments.y_squares - reduction.explained(overlaps, reduction.rotate(moments.cross), sides, alphas)
+        return moments.accurate(errors, reduction.products(sides, alphas)[1], ALL)
+
+    def training_errors(self) -> np.ndarray:
         with_sides, squares = self.reduction.products(self.sides, self.alphas)
         alphas = self.alphas[:, None]
         if self.dual:
@@ -110,10 +121,6 @@ def centre_targets(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the centred targets and their means."""
     mean = y.mean(axis=0)
     return y - mean, mean
-
-
-def column_squares(y: np.ndarray) -> np.ndarray:
-    return np.einsum("rt,rt->t", y, y)
 
 
 def gram_of_rows(x: np.ndarray, stop: Stop) -> np.ndarray:
@@ -129,16 +136,29 @@ def gram_of_rows(x: np.ndarray, stop: Stop) -> np.ndarray:
 def ridge_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, stop: Stop) -> ShiftedPath:
     """Work on the smaller Gram matrix where that keeps enough digits, and otherwise on the SVD of X."""
     dual = x.shape[1] >= len(x)
-    matrix = gram_of_rows(x, stop) if dual else lapack.gram(x, False, stop)
-    floor = matrix.trace() / (GRAM_CONDITION if len(matrix) <= LARGE_ORDER else LARGE_GRAM_CONDITION)
-    reduction = reduce(matrix, y.shape[1], stop)
-    del matrix
-    if floor == 0 or not reduction.exceeds(floor - alphas.min()):
-        del reduction
+    reduction = _accurate_reduction(
+        gram_of_rows(x, stop) if dual else lapack.gram(x, False, stop), y.shape[1], alphas, stop
+    )
+    if reduction is None:
         return ridge_path_by_svd(x, y, alphas, stop)
     y, y_mean = centre_targets(y)
     sides, converged = reduction.rotate(y.T if dual else y.T @ x), np.ones(len(alphas), dtype=bool)
     return ShiftedPath(x, y_mean, column_squares(y), alphas, reduction, sides, dual, converged, stop)
+
+
+def ridge_path_from(moments: Moments, alphas: np.ndarray, stop: Stop) -> ShiftedPath | None:
+    """Return None where the Gram matrix keeps too few digits."""
+    if (reduction := _accurate_reduction(moments.gram.copy(), len(moments.cross), alphas, stop)) is None:
+        return None
+    no_rows, sides = np.empty((0, len(moments.gram))), reduction.rotate(moments.cross)
+    converged = np.ones(len(alphas), dtype=bool)
+    return ShiftedPath(no_rows, moments.y_mean, moments.y_squares, alphas, reduction, sides, False, converged, stop)
+
+
+def _accurate_reduction(matrix: np.ndarray, targets: int, alphas: np.ndarray, stop: Stop) -> Reduction | None:
+    floor = matrix.trace() / (GRAM_CONDITION if len(matrix) <= LARGE_ORDER else LARGE_GRAM_CONDITION)
+    reduction = reduce(matrix, targets, stop)
+    return reduction if floor > 0 and reduction.exceeds(floor - alphas.min()) else None
 
 
 def ridge_path_by_svd(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, stop: Stop) -> ShiftedPath:
@@ -151,8 +171,8 @@ def ridge_path_by_svd(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, stop: St
 
 def _by_svd(x: np.ndarray, y: np.ndarray, stop: Stop) -> tuple[Diagonal, np.ndarray]:
     if x.shape[1] >= len(x):
-        _, singular, left = truncated_svd(row_space_triangle(x, stop), max(x.shape))
-        return Diagonal(singular**2, x.T @ (left.T / singular)), y.T @ left.T * singular
+        left, singular, right = wide_svd(x, row_space_triangle(x, stop))
+        return Diagonal(singular**2, right.T), y.T @ left * singular
     triangle, rotated = lapack.triangularize(x, y, stop)
     # With the largest columns first, columns in much smaller units keep their digits.
     order = np.argsort(-np.linalg.norm(triangle, axis=0))

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.solvers import lapack
 from engine.solvers.cholesky import compiled
+from engine.solvers.moments import CANCELLATION, column_squares
 from engine.solvers.path import blocks
 from engine.solvers.stop import Stop
 
@@ -92,17 +93,25 @@ class Diagonal(Reduction):
     def squared_errors(
         self, design: np.ndarray, y: np.ndarray, sides: np.ndarray, alphas: np.ndarray, stop: Stop
     ) -> np.ndarray:
-        """With d = 1 / (λ + α), dᵢdⱼ = (dᵢ − dⱼ) / (λⱼ − λᵢ), so one matrix product serves every α."""
-        if len(alphas) * len(sides) < len(self.values):
-            return super().squared_errors(design, y, sides, alphas, stop)
-        overlaps = design.T @ design
+        if len(alphas) * len(sides) >= len(self.values):
+            y_squares = column_squares(y)
+            errors = y_squares - self.explained(design.T @ design, y.T @ design, sides, alphas)
+            if np.all(errors >= CANCELLATION * y_squares):
+                return errors
+        return super().squared_errors(design, y, sides, alphas, stop)
+
+    def explained(self, overlaps: np.ndarray, cross: np.ndarray, sides: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        """Return ‖y‖² − ‖y − Dz‖², shaped (alphas, sides), from a design's `overlaps` DᵀD and `cross` YᵀD.
+
+        With d = 1 / (λ + α), dᵢdⱼ = (dᵢ − dⱼ) / (λⱼ − λᵢ), so one matrix product serves every α.
+        """
         gaps = self.values[:, None] - self.values
         tied = np.abs(gaps) <= TIED_EIGENVALUES * (np.abs(self.values) + alphas.min() * TIED_EIGENVALUES)
         tied |= tied.T
-        linear = 2 * sides * (sides @ (overlaps / np.where(tied, np.inf, gaps)) - y.T @ design)
+        linear = 2 * sides * (sides @ (overlaps / np.where(tied, np.inf, gaps)) - cross)
         quadratic = sides * (sides @ (overlaps * tied))
         inverses = self._inverses(alphas)
-        return np.maximum(np.einsum("rt,rt->t", y, y) + inverses @ linear.T + inverses**2 @ quadratic.T, 0)
+        return -(inverses @ linear.T + inverses**2 @ quadratic.T)
 
 
 class Tridiagonal(Reduction):

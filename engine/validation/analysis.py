@@ -8,16 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from engine.data.dataset import Dataset
 from engine.solvers.stop import Stop
-from engine.study import ModelSpec, Preprocessing, Validation
 from engine.validation.fit import Fit
+from engine.validation.fold_sums import FoldSums
 from engine.validation.held_out import Kept, gather, keep, kept_outputs
-from engine.validation.job import Job, plan_job
+from engine.validation.job import Job
 from engine.validation.pool import Stopwatch, run_all
 from engine.validation.result import Curve, ModelResult, Score
 from engine.validation.scoring import at_points, choose, evidence, evidence_from_outputs, fold_scores
-from engine.validation.setup import prepare
 from engine.validation.splits import Split
 
 SECONDS_BETWEEN_CURVES = 0.1
@@ -50,43 +48,42 @@ class OuterFold:
     kept: Kept
 
 
-def analyse(dataset: Dataset, spec: ModelSpec, preprocessing: Preprocessing, validation: Validation) -> ModelResult:
-    return run_job(plan_job(prepare(dataset, preprocessing, validation), spec), Stop())
-
-
 def run_job(job: Job, stop: Stop, report: Report = lambda progress: None) -> ModelResult:
     watch = Stopwatch()
-    result, folds = _curve(job, stop, report, watch)
+    sums = FoldSums(job, stop, watch)
+    result, folds = _curve(job, sums, stop, report, watch)
     result, watch = replace(result, seconds={"curve": job.planning_seconds + watch.seconds}), Stopwatch()
     report(Progress("fold", len(folds), len(folds), result))
     if job.setup.dataset.test is not None:
         score = _test_score(result)
     elif job.setup.validation.nested:
-        score = _nested_score(result, folds, stop, report, watch)
+        score = _nested_score(result, folds, sums, stop, report, watch)
     else:
         return result
     return replace(result, score=score, seconds={**result.seconds, "nested": watch.seconds})
 
 
-def refit(job: Job, stop: Stop) -> Fit:
-    dataset = job.setup.dataset
-    return job.fit(*job.setup.training, dataset.y[dataset.training_rows], stop)
+def _refit(job: Job, sums: FoldSums, stop: Stop) -> Fit:
+    rows = job.setup.dataset.training_rows
+    return sums.fit(rows) or job.fit(*job.setup.training, job.setup.dataset.y[rows], stop)
 
 
 def with_refit(result: ModelResult, stop: Stop) -> ModelResult:
     """Complete a result from a study file, which holds everything but the refit."""
     if result.refit is not None:
         return result
-    ((_, fit),) = run_all([partial(refit, result.job, stop)], stop, 1)
+    ((_, fit),) = run_all([partial(_refit, result.job, FoldSums(result.job, stop), stop)], stop, 1)
     return replace(result, refit=fit)
 
 
-def _curve(job: Job, stop: Stop, report: Report, watch: Stopwatch) -> tuple[ModelResult, list[OuterFold]]:
+def _curve(
+    job: Job, sums: FoldSums, stop: Stop, report: Report, watch: Stopwatch
+) -> tuple[ModelResult, list[OuterFold]]:
     outer = job.setup.plan.outer
-    tasks: list[Callable[[], Fit | OuterFold]] = [partial(_outer_fold, job, split, stop) for split in outer]
+    tasks: list[Callable[[], Fit | OuterFold]] = [partial(_outer_fold, job, sums, split, stop) for split in outer]
     # The refit stays in memory, so it starts late, but it is the longest fit, so it leads the last of them.
     refit_at = max(0, len(outer) + 1 - job.at_once)
-    tasks.insert(refit_at, partial(refit, job, stop))
+    tasks.insert(refit_at, partial(_refit, job, sums, stop))
     whole, done, result, drawn = None, {}, None, 0.0
     for position, outcome in run_all(tasks, stop, job.at_once, watch):
         if isinstance(outcome, Fit):
@@ -119,16 +116,25 @@ def _summarize(job: Job, folds: dict[int, OuterFold], usable: np.ndarray) -> Mod
     return ModelResult(job, curve, int(shared[0]), chosen)
 
 
-def _outer_fold(job: Job, split: Split, stop: Stop) -> OuterFold:
-    setup, metric, y = job.setup, job.setup.metric, job.setup.dataset.y
-    preprocessor, x = setup.learn(split.train)
-    y_train, y_test = y[split.train], y[split.test]
-    fit = job.fit(preprocessor, x, y_train, stop)
+def _fit_and_score(job: Job, sums: FoldSums, rows: np.ndarray, stop: Stop) -> tuple[Fit, np.ndarray]:
+    """Return the fit of these rows, and its (points, targets) scores on them."""
+    metric, y = job.setup.metric, job.setup.dataset.y.take(rows, axis=0)
+    if (fit := sums.fit(rows)) is not None and (errors := fit.training_errors()) is not None:
+        return fit, metric.score(errors, y)
+    preprocessor, x = job.setup.learn(rows)
+    fit = job.fit(preprocessor, x, y, stop)
     stop.check()
-    train = evidence(metric, fit, x, y_train, pooled=False)
-    train = metric.score(train, y_train) if metric.from_errors else train
+    if not metric.from_errors:
+        return fit, evidence(metric, fit, x, y, pooled=False)
+    errors = fit.training_errors()
+    return fit, metric.score(fit.squared_errors(x, y) if errors is None else errors, y)
+
+
+def _outer_fold(job: Job, sums: FoldSums, split: Split, stop: Stop) -> OuterFold:
+    setup, metric = job.setup, job.setup.metric
+    fit, train = _fit_and_score(job, sums, split.train, stop)
     stop.check()
-    x_test = preprocessor.apply(setup.dataset.x, split.test)
+    x_test, y_test = fit.preprocessor.apply(setup.dataset.x, split.test), setup.dataset.y[split.test]
     outputs = kept_outputs(job, first=0)
     if fit.classes:
         # Class scores are computed once, for the metric and for the plots.
@@ -138,34 +144,43 @@ def _outer_fold(job: Job, split: Split, stop: Stop) -> OuterFold:
         ]
         held_out, kept = np.concatenate([part[0] for part in parts]), Kept.join([part[1] for part in parts])
     else:
-        held_out = evidence(metric, fit, x_test, y_test, setup.pooled)
+        errors = sums.squared_errors(fit, split)
+        held_out = evidence(metric, fit, x_test, y_test, setup.pooled) if errors is None else errors
         kept = keep(fit.along(x_test, outputs.stop, outputs), outputs, labels=False)
     return OuterFold(setup.over_targets(train), held_out, fit.converged, kept)
 
 
-def _inner_fit(job: Job, uses: list[tuple[Split, bool]], stop: Stop) -> tuple[list[np.ndarray], np.ndarray]:
+def _inner_fit(
+    job: Job, sums: FoldSums, uses: list[tuple[Split, bool]], stop: Stop
+) -> tuple[list[np.ndarray], np.ndarray]:
     """Fit the training rows that these splits share, and return evidence from each split's test rows."""
     setup, dataset, train = job.setup, job.setup.dataset, uses[0][0].train
-    fit = job.fit(*setup.learn(train), dataset.y[train], stop)
-    stop.check()
-    return [
-        evidence(setup.metric, fit, fit.preprocessor.apply(dataset.x, split.test), dataset.y[split.test], pooled)
-        for split, pooled in uses
-    ], fit.converged
+    fit = sums.fit(train) or job.fit(*setup.learn(train), dataset.y[train], stop)
+    evidences = []
+    for split, pooled in uses:
+        stop.check()
+        if (found := sums.squared_errors(fit, split)) is None:
+            x = fit.preprocessor.apply(dataset.x, split.test)
+            found = evidence(setup.metric, fit, x, dataset.y[split.test], pooled)
+        evidences.append(found)
+    return evidences, fit.converged
 
 
-def _nested_score(result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report, watch: Stopwatch) -> Score:
+def _nested_score(
+    result: ModelResult, folds: list[OuterFold], sums: FoldSums, stop: Stop, report: Report, watch: Stopwatch
+) -> Score:
     job, setup = result.job, result.job.setup
-    points = (
-        _inner_choices(result, folds, stop, report, watch) if job.nests else np.tile(result.chosen, (len(folds), 1))
-    )
+    if job.nests:
+        points = _inner_choices(result, folds, sums, stop, report, watch)
+    else:
+        points = np.tile(result.chosen, (len(folds), 1))
     evidences = [at_points(fold.evidence, chosen) for fold, chosen in zip(folds, points, strict=True)]
     scores = fold_scores(setup, evidences, [split.test for split in setup.plan.outer], setup.pooled)[:, 0]
     return Score("nested", setup.over_targets(scores), scores.mean(axis=0), points)
 
 
 def _inner_choices(
-    result: ModelResult, folds: list[OuterFold], stop: Stop, report: Report, watch: Stopwatch
+    result: ModelResult, folds: list[OuterFold], sums: FoldSums, stop: Stop, report: Report, watch: Stopwatch
 ) -> np.ndarray:
     job, setup, inner = result.job, result.job.setup, result.job.setup.plan.inner
     pooled = [setup.must_pool(splits) for splits in inner]
@@ -174,7 +189,7 @@ def _inner_choices(
         for split in splits:
             sharing[id(split.train)].append((fold, split))
     users = list(sharing.values())
-    tasks = [partial(_inner_fit, job, [(split, pooled[fold]) for fold, split in uses], stop) for uses in users]
+    tasks = [partial(_inner_fit, job, sums, [(split, pooled[fold]) for fold, split in uses], stop) for uses in users]
     found: list[dict[Split, np.ndarray]] = [{} for _ in inner]
     usable = [fold.converged for fold in folds]
     points = np.empty((len(inner), len(result.chosen)), dtype=np.intp)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.solvers.moments import Moments
 from engine.solvers.path import ALL, Path, blocks
 from engine.validation.preprocessing import Preprocessor
 
@@ -49,6 +50,12 @@ class Fit:
     def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return np.concatenate([path.squared_errors(x, y) for path in self.paths])
 
+    def training_errors(self) -> np.ndarray | None:
+        return _all_or_none([path.training_errors() for path in self.paths])
+
+    def errors_from(self, moments: Moments) -> np.ndarray | None:
+        return _all_or_none([path.errors_from(moments) for path in self.paths])
+
     def outputs_at(self, x: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Return (rows, targets or classes), each target at its own point."""
         result = None
@@ -81,3 +88,8 @@ class Fit:
         padded = np.full((*scores.shape[:2], self.classes), -np.inf)
         padded[:, :, self.present] = scores
         return padded
+
+
+def _all_or_none(parts: list[np.ndarray | None]) -> np.ndarray | None:
+    known = [part for part in parts if part is not None]
+    return np.concatenate(known) if len(known) == len(parts) else None

@@ -11,6 +11,7 @@ import psutil
 from engine.errors import Refusal
 from engine.models.catalogue import MODELS
 from engine.models.declaration import Model, Parameter, Problem, Size
+from engine.solvers.moments import Moments
 from engine.solvers.stop import Stop
 from engine.study import ModelSpec
 from engine.validation.fit import Fit, OneClassPath
@@ -21,6 +22,7 @@ from engine.validation.setup import Setup
 MOST_GRID_VALUES = 1000
 TYPICAL_POINTS = 40
 GIGABYTE = 1e9
+LARGEST_TARGET = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,10 @@ class Grid:
 
     def __len__(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def second_of_each_path(self) -> list[float | None]:
+        return self.seconds.tolist() or [None]
 
     @property
     def rising(self) -> np.ndarray:
@@ -91,13 +97,22 @@ class Job:
         return self.seconds_per_fit * (1 + len(plan.outer) + inner) / self.at_once
 
     def fit(self, preprocessor: Preprocessor, x: np.ndarray, y: np.ndarray, stop: Stop) -> Fit:
-        problem, present = _problem(x, y, self.options)
+        problem, present = _problem(preprocessor, x, y, self.options)
         classes = len(self.setup.dataset.classes)
         if problem.classes == 1:
             return Fit(preprocessor, [OneClassPath(len(self.grid.strengths))] * self.grid.shape[0], present, classes)
-        seconds = self.grid.seconds.tolist() or [None]
-        paths = [self.model.fit(problem, self.grid.strengths, second, stop) for second in seconds]
+        paths = [self.model.fit(problem, self.grid.strengths, second, stop) for second in self.grid.second_of_each_path]
         return Fit(preprocessor, paths, present, classes)
+
+    def fit_moments(self, preprocessor: Preprocessor, moments: Moments, stop: Stop) -> Fit | None:
+        """Return None where the model needs the rows themselves."""
+        assert self.model.fit_moments is not None
+        paths = []
+        for second in self.grid.second_of_each_path:
+            if (path := self.model.fit_moments(moments, self.grid.strengths, second, stop)) is None:
+                return None
+            paths.append(path)
+        return Fit(preprocessor, paths, np.zeros(0, dtype=np.intp), 0)
 
 
 def plan_job(setup: Setup, spec: ModelSpec) -> Job:
@@ -105,6 +120,9 @@ def plan_job(setup: Setup, spec: ModelSpec) -> Job:
     dataset, model, started = setup.dataset, MODELS[spec.model], time.perf_counter()
     if dataset.task not in model.tasks:
         raise Refusal(f"{model.label} predicts {model.tasks[0]}, but “{dataset.targets[0]}” is read as {dataset.task}.")
+    if max(dataset.y.max(), -dataset.y.min()) > LARGEST_TARGET:
+        name = dataset.targets[np.abs(dataset.y).max(axis=0).argmax()]
+        raise Refusal(f"“{name}” holds numbers beyond 1e100, whose squared errors cannot be summed. Rescale it.")
     options = options_of(spec)
     rows, features = len(dataset.training_rows), setup.preprocessing.pca or len(dataset.features)
     outputs = len(dataset.classes or dataset.targets)
@@ -113,7 +131,7 @@ def plan_job(setup: Setup, spec: ModelSpec) -> Job:
 
     @cache  # a given grid needs no look at the data, and its fits can then start at once
     def problem() -> Problem:
-        return _problem(setup.training[1], dataset.y[dataset.training_rows], options)[0]
+        return _problem(*setup.training, dataset.y[dataset.training_rows], options)[0]
 
     strengths, seconds = np.zeros(1), np.zeros(0)
     if model.strength is not None:
@@ -158,12 +176,14 @@ def check_values(parameter: Parameter, values: tuple[float, ...]) -> None:
             raise Refusal(f"{parameter.name} must be a whole number, not {value:g}.")
 
 
-def _problem(x: np.ndarray, y: np.ndarray, options: dict[str, str]) -> tuple[Problem, np.ndarray]:
+def _problem(
+    preprocessor: Preprocessor, x: np.ndarray, y: np.ndarray, options: dict[str, str]
+) -> tuple[Problem, np.ndarray]:
     """Return the problem, and the classes that its codes stand for."""
     if y.ndim == 2:
-        return Problem(x, y, 0, options), np.zeros(0, dtype=np.intp)
+        return Problem(x, y, 0, options, preprocessor.rounding), np.zeros(0, dtype=np.intp)
     present, codes = np.unique(y, return_inverse=True)
-    return Problem(x, codes, len(present), options), present
+    return Problem(x, codes, len(present), options, preprocessor.rounding), present
 
 
 def _fits_at_once(model: Model, size: Size, options: dict[str, str]) -> int:

@@ -54,7 +54,9 @@ def _d_prime(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def _auc(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """The mean over classes, each against the rest."""
+    """The mean over classes, each against the rest. Rows of one class, which a fold may train on, score chance."""
+    if (truth == truth[0]).all():
+        return np.full((len(outputs), 1), 0.5)
     areas = []
     for code in [1] if outputs.shape[2] == 2 else np.unique(truth):
         member = truth == code
@@ -74,7 +76,7 @@ def pearson(outputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
     outputs = outputs - outputs[:, :1]
     outputs -= outputs.mean(axis=1, keepdims=True)
     truth = truth - truth.mean(axis=0)
-    norms = np.sqrt(np.einsum("prt,prt->pt", outputs, outputs) * np.einsum("rt,rt->t", truth, truth))
+    norms = np.sqrt(np.einsum("prt,prt->pt", outputs, outputs)) * np.linalg.norm(truth, axis=0)
     return np.einsum("prt,rt->pt", outputs, truth) / np.where(norms > 0, norms, np.inf)
 
 

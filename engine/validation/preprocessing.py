@@ -20,11 +20,17 @@ class Preprocessor:
     anchor: np.ndarray  # the mean is kept in two parts, as their sum loses digits beside a huge offset
     offset: np.ndarray
     scale: np.ndarray
+    factor: np.ndarray  # 1 / scale, or zero for a column that varies only by rounding
     axes: np.ndarray | None = None  # (features, components)
 
     @property
     def mean(self) -> np.ndarray:
         return self.anchor + self.offset
+
+    @property
+    def rounding(self) -> np.ndarray | float:
+        """As in `Problem`. PCA leaves out directions that are this small."""
+        return 2 * np.spacing(np.abs(self.mean)) * self.factor if self.axes is None else 0.0
 
     def apply(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
         values = self._scaled(*_prepared(x, rows, self.fill, self.steps))
@@ -32,7 +38,7 @@ class Preprocessor:
 
     def _scaled(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
         values = np.empty((len(rows), x.shape[1]))
-        scale_rows(x, rows, self.anchor, self.offset, 1 / self.scale, values)
+        scale_rows(x, rows, self.anchor, self.offset, self.factor, values)
         return values
 
     def per_feature(self, coef: np.ndarray) -> np.ndarray:
@@ -41,7 +47,7 @@ class Preprocessor:
 
     def in_file_units(self, coef: np.ndarray, intercept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Undo centring, scaling and PCA. With spectral filters, the weights apply to the filtered spectrum."""
-        unscaled = self.per_feature(coef) / self.scale
+        unscaled = self.per_feature(coef) * self.factor
         return unscaled, intercept - unscaled @ self.mean
 
 
@@ -49,18 +55,25 @@ def learn(x: np.ndarray, rows: np.ndarray, steps: Preprocessing, has_missing: bo
     """Learn the steps from `rows`, and return them with those rows transformed."""
     fill = _known_means(x.take(rows, axis=0)) if has_missing else None
     x, rows = _prepared(x, rows, fill, steps)
-    anchor, (offset, variance) = x[rows[0]].copy(), column_moments(x, rows)
-    spread = np.sqrt(variance)
-    if not np.isfinite(spread).all():
-        raise Refusal("A feature holds numbers too large to square, beyond about 1e150. Rescale it.")
-    # A column that varies only in its last digits is constant, and scaling it up would make a feature of rounding.
-    scale = np.where(steps.standardize & (spread > 4 * np.spacing(np.abs(anchor))), spread, 1.0)
-    learned = Preprocessor(steps, fill, anchor, offset, scale)
+    learned = centring(steps, x[rows[0]].copy(), *column_moments(x, rows), fill)
     values = learned._scaled(x, rows)
     if not steps.pca:
         return learned, values
     axes = principal_axes(values, steps.pca)
     return replace(learned, axes=axes), values @ axes
+
+
+def centring(
+    steps: Preprocessing, anchor: np.ndarray, offset: np.ndarray, variance: np.ndarray, fill: np.ndarray | None = None
+) -> Preprocessor:
+    """Return the steps before PCA, for columns whose means are `anchor` + `offset`."""
+    spread = np.sqrt(variance)
+    if not np.isfinite(spread).all():
+        raise Refusal("A feature holds numbers too large to square, beyond about 1e150. Rescale it.")
+    # A column that varies only in its last digits is constant, or a model would make a feature of rounding.
+    varies = spread > 4 * np.spacing(np.abs(anchor))
+    scale = np.where(steps.standardize & varies, spread, 1.0)
+    return Preprocessor(steps, fill, anchor, offset, scale, np.where(varies | (spread == 0), 1 / scale, 0.0))
 
 
 def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:

@@ -14,10 +14,10 @@ from engine.solvers.kernel_ridge import KernelRidgePath
 from engine.solvers.kernel_svm import KernelSvmPath
 from engine.solvers.path import ALL, Path
 from engine.study import ModelSpec, Preprocessing, Validation
-from engine.validation.analysis import analyse
 from tests.benchmarks.cases import Case
 from tests.benchmarks.processes import isolated, peak_megabytes
 from tests.benchmarks.task import Solution
+from tests.samples import analyse
 
 FEWEST_RUNS = 3  # so that the median leaves out the first, which loads the compiled code
 MOST_RUNS = 7

@@ -28,22 +28,23 @@ def may_descend(features: int, targets: int, points: int) -> bool:
     return targets >= FEWEST_TARGETS and features <= MOST_FEATURES and points <= MOST_POINTS
 
 
-def suits_descent(gram: np.ndarray, targets: int, points: int) -> bool:
+def descent_for(gram: np.ndarray, targets: int, points: int) -> "Descent | None":
+    """Return None where descent would not pay."""
     if not may_descend(len(gram), targets, points):
-        return False
-    values = np.linalg.eigvalsh(gram)
-    return bool(values[-1] < WORST_CONDITION * values[0])
+        return None
+    values, vectors = np.linalg.eigh(gram)
+    return Descent(gram, values, vectors) if values[-1] < WORST_CONDITION * values[0] else None
 
 
 class Descent:
-    def __init__(self, gram: np.ndarray) -> None:
-        self._gram = gram
+    def __init__(self, gram: np.ndarray, values: np.ndarray, vectors: np.ndarray) -> None:
+        self._gram, self._values, self._vectors = gram, values, vectors
         self._inverses: dict[float, np.ndarray] = {}
-        self._values, self._vectors = np.linalg.eigh(gram)
 
     def _inverse(self, l2: float) -> np.ndarray:
         if l2 not in self._inverses:
-            self._inverses[l2] = self._vectors * (1 / (self._values + l2)) @ self._vectors.T
+            root = self._vectors * (self._values + l2) ** -0.5
+            self._inverses[l2] = root @ root.T
         return self._inverses[l2]
 
     def trace(

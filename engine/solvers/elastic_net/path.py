@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.solvers import lapack
-from engine.solvers.elastic_net.descent import Descent, suits_descent
+from engine.solvers.elastic_net.descent import descent_for
 from engine.solvers.elastic_net.primal import trace_primal
 from engine.solvers.elastic_net.working_set import trace_wide
+from engine.solvers.moments import Moments, column_squares, times
 from engine.solvers.path import ALL, Path, blocks, joined
-from engine.solvers.ridge import ridge_path
+from engine.solvers.ridge import ridge_path, ridge_path_from
 from engine.solvers.stop import Stop
 
 KEPT_BYTES = 10e6
@@ -20,7 +20,15 @@ def elastic_net_path(x: np.ndarray, y: np.ndarray, alphas: np.ndarray, l1_ratio:
     """Solve for centred X (rows, features), Y (rows, targets) and falling `alphas`."""
     if l1_ratio == 0 or not alphas.any():
         return ridge_path(x, y, len(x) * alphas, stop)
-    return ElasticNetPath(x, y, np.asarray(alphas, dtype=float), l1_ratio, stop)
+    if uses_whole_gram(len(x), x.shape[1], y.shape[1], l1_ratio):
+        return ElasticNetPath(_OnGram(Moments.of(x, y, y.mean(axis=0), stop), len(alphas), l1_ratio), alphas, stop)
+    return ElasticNetPath(_OnWorkingSets(x, y, l1_ratio), alphas, stop)
+
+
+def elastic_net_path_from(moments: Moments, alphas: np.ndarray, l1_ratio: float, stop: Stop) -> Path | None:
+    if l1_ratio == 0:
+        return ridge_path_from(moments, moments.rows * alphas, stop)
+    return ElasticNetPath(_OnGram(moments, len(alphas), l1_ratio), alphas, stop)
 
 
 def kept_bytes(rows: int, features: int, targets: int) -> float:
@@ -28,8 +36,9 @@ def kept_bytes(rows: int, features: int, targets: int) -> float:
 
 
 def uses_whole_gram(rows: int, features: int, targets: int, l1_ratio: float) -> bool:
-    """Whether XᵀX is small, or shared by enough targets to repay its cost."""
-    return features <= max(rows, 450) or (features <= 1500 and targets >= 4 and l1_ratio == 1)
+    """Whether XᵀX is small, or repays its cost: a working set would hold much of it, or many lassos share it."""
+    repays = features <= 2 * rows or (targets >= 4 and l1_ratio == 1)
+    return features <= max(rows, 450) or (features <= 1500 and repays)
 
 
 @dataclass(frozen=True)
@@ -65,52 +74,63 @@ class _Packed:
         return _Batch(self._features, coef[:, targets])
 
 
-class ElasticNetPath(Path):
-    def __init__(self, x: np.ndarray, y: np.ndarray, alphas: np.ndarray, l1_ratio: float, stop: Stop) -> None:
-        self._x, self._y, self._alphas, self._l1_ratio, self._stop = x, y, alphas, l1_ratio, stop
-        (rows, features), targets = x.shape, y.shape[1]
-        self._mean, self._gram = y.mean(axis=0), None
-        self._descent: Descent | None = None
-        packs = 8 * len(alphas) * targets * features > kept_bytes(rows, features, targets)
-        if uses_whole_gram(rows, features, targets, l1_ratio):
-            half = lapack.gram(x, False, stop) / rows
-            self._gram = half + np.triu(half, 1).T
-            if suits_descent(self._gram, targets, len(alphas)):
-                self._descent = Descent(self._gram)
-            self._linear, self._squares = np.empty((targets, features)), np.empty(targets)
-            for part in blocks(targets, 4 * rows):
-                stop.check()
-                centred = y[:, part] - self._mean[part]
-                self._linear[part], self._squares[part] = centred.T @ x / rows, np.einsum("rt,rt->t", centred, centred)
-            self._parts = list(blocks(targets, (12 if packs else 3) * len(alphas) * features))
-        else:
-            self._lengths = np.sqrt(np.einsum("rf,rf->f", x, x) / rows)
-            self._parts = [slice(target, target + 1) for target in range(targets)]
+_Solved = tuple[_Batch, np.ndarray, np.ndarray]  # weights, training errors (points, targets), converged (points,)
 
-        self.converged = np.ones(len(alphas), dtype=bool)
-        self._training_errors = np.empty((len(alphas), targets))
-        self._kept: list[_Batch | _Packed | None] = []
-        room = np.inf if self._gram is None else kept_bytes(rows, features, targets)
-        for part in self._parts:
-            batch, self._training_errors[:, part], converged = self._solve(np.arange(targets)[part], alphas, stop)
-            self.converged &= converged
-            self._kept.append(kept := None if room <= 0 else _Packed(batch) if packs else batch)
-            room -= kept.nbytes if kept else 0
 
-    def _solve(self, targets: np.ndarray, alphas: np.ndarray, stop: Stop) -> tuple[_Batch, np.ndarray, np.ndarray]:
-        """Return the weights, the training errors (points, targets), and whether each point converged."""
-        if self._gram is None:
-            y = self._y[:, targets[0]] - self._mean[targets[0]]
-            used, coef, errors, converged = trace_wide(self._x, self._lengths, y, alphas, self._l1_ratio, stop)
-            return _Batch(used, coef[:, None]), errors[:, None], converged
-        l1, l2, start = alphas * self._l1_ratio, alphas * (1 - self._l1_ratio), np.zeros(len(self._gram))
-        linear = self._linear[targets]
+class _OnGram:
+    """Solves runs of targets on the Gram matrix that they share."""
+
+    def __init__(self, moments: Moments, points: int, l1_ratio: float) -> None:
+        self._rows, self._squares, self._l1_ratio = moments.rows, moments.y_squares, l1_ratio
+        self._gram, self._linear = moments.gram / moments.rows, moments.cross / moments.rows
+        self.mean, (targets, self.features) = moments.y_mean, moments.cross.shape
+        self._descent = descent_for(self._gram, targets, points)
+        self.room = kept_bytes(moments.rows, self.features, targets)
+        self.packs = 8 * points * targets * self.features > self.room
+        self.parts = list(blocks(targets, (12 if self.packs else 3) * points * self.features))
+
+    def solve(self, targets: slice, alphas: np.ndarray, stop: Stop) -> _Solved:
+        l1, l2, linear = alphas * self._l1_ratio, alphas * (1 - self._l1_ratio), self._linear[targets]
         if self._descent is None:
+            start = np.zeros(self.features)
             coef, explained, converged, _ = trace_primal(self._gram, linear, l1, l2, start, 1.0, stop.flag)
         else:
             coef, explained, converged = self._descent.trace(linear, l1, l2, stop.flag)
         stop.check()
-        return _Batch(ALL, coef), np.maximum(self._squares[targets] - len(self._x) * explained, 0), converged
+        return _Batch(ALL, coef), np.maximum(self._squares[targets] - self._rows * explained, 0), converged
+
+
+class _OnWorkingSets:
+    """Solves one target at a time. That is slow and leaves few weights, so all are kept."""
+
+    room = np.inf
+    packs = True
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, l1_ratio: float) -> None:
+        self._x, self._y, self._l1_ratio = x, y, l1_ratio
+        self._lengths = np.sqrt(column_squares(x) / len(x))
+        self.mean, self.features = y.mean(axis=0), x.shape[1]
+        self.parts = [slice(target, target + 1) for target in range(y.shape[1])]
+
+    def solve(self, targets: slice, alphas: np.ndarray, stop: Stop) -> _Solved:
+        y = self._y[:, targets.start] - self.mean[targets.start]
+        used, coef, errors, converged = trace_wide(self._x, self._lengths, y, alphas, self._l1_ratio, stop)
+        return _Batch(used, coef[:, None]), errors[:, None], converged
+
+
+class ElasticNetPath(Path):
+    def __init__(self, solver: _OnGram | _OnWorkingSets, alphas: np.ndarray, stop: Stop) -> None:
+        self._solver, self._alphas, self._stop = solver, np.asarray(alphas, dtype=float), stop
+        self._mean, self._parts = solver.mean, solver.parts
+        self.converged = np.ones(len(alphas), dtype=bool)
+        self._training_errors = np.empty((len(alphas), len(self._mean)))
+        self._kept: list[_Batch | _Packed | None] = []
+        room = solver.room
+        for part in self._parts:
+            batch, self._training_errors[:, part], converged = solver.solve(part, self._alphas, stop)
+            self.converged &= converged
+            self._kept.append(kept := None if room <= 0 else _Packed(batch) if solver.packs else batch)
+            room -= kept.nbytes if kept else 0
 
     def _batches(self, points: slice, outputs: slice, stop: Stop) -> Iterator[tuple[slice, _Batch]]:
         """Yield the weights that are asked for, each with its place among `outputs`, a run of targets."""
@@ -120,55 +140,50 @@ class ElasticNetPath(Path):
             part, kept = self._parts[index], self._kept[index]
             first, end = max(part.start, targets.start), min(part.stop, targets.stop)
             if kept is None:
-                batch = self._solve(np.arange(first, end), self._alphas[points], stop)[0]
+                batch = self._solver.solve(slice(first, end), self._alphas[points], stop)[0]
             else:
                 batch = kept.pick(points, slice(first - part.start, end - part.start))
             yield slice(first - targets.start, end - targets.start), batch
 
     def predict(self, x: np.ndarray, points: slice = ALL, outputs: slice = ALL) -> np.ndarray:
         mean = self._mean[outputs]
-        parts = [_times(batch.coef, x[:, batch.features].T) for _, batch in self._batches(points, outputs, Stop())]
+        parts = [times(batch.coef, x[:, batch.features].T) for _, batch in self._batches(points, outputs, Stop())]
         values = joined(parts, axis=1)
         values += mean[:, None]
         return values.transpose(0, 2, 1)
 
     def weights(self, point: int, outputs: slice = ALL) -> tuple[np.ndarray, np.ndarray]:
         mean = self._mean[outputs]
-        coef = np.zeros((len(mean), self._x.shape[1]))
+        coef = np.zeros((len(mean), self._solver.features))
         for place, batch in self._batches(slice(point, point + 1 or None), outputs, Stop()):
             coef[place, batch.features] = batch.coef[0]
         return coef, mean
 
-    def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        if x is self._x:
-            return self._training_errors
-        sums = np.zeros_like(self._training_errors)
-        tall = self._gram is not None and len(x) > x.shape[1] and 2 * sums.size > x.shape[1]
-        gram = x.T @ x if tall else None
+    def training_errors(self) -> np.ndarray:
+        return self._training_errors
+
+    def errors_from(self, moments: Moments) -> np.ndarray | None:
+        if not isinstance(self._solver, _OnGram):
+            return None
+        sums = np.empty_like(self._training_errors)
         for place, batch in self._batches(ALL, ALL, self._stop):
-            observed = y[:, place] - self._mean[place]
-            if gram is not None and (found := _errors_by_gram(batch.coef, gram, x, observed)) is not None:
+            if (errors := moments.errors(batch.coef, place)) is None:
+                return None
+            sums[:, place] = errors
+        return sums
+
+    def squared_errors(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        sums = np.zeros_like(self._training_errors)
+        tall = isinstance(self._solver, _OnGram) and x.shape[1] < min(len(x), 2 * sums.size)
+        moments = Moments.of(x, y, self._mean, self._stop) if tall else None
+        for place, batch in self._batches(ALL, ALL, self._stop):
+            if moments is not None and (found := moments.errors(batch.coef, place)) is not None:
                 sums[:, place] = found
                 continue
+            observed = y[:, place] - self._mean[place]
             for rows in blocks(len(x), sums[:, place].size):
                 self._stop.check()
-                errors = _times(batch.coef, x[rows, batch.features].T)
+                errors = times(batch.coef, x[rows, batch.features].T)
                 errors -= observed[rows].T
                 sums[:, place] += np.einsum("ptr,ptr->pt", errors, errors)
         return sums
-
-
-def _errors_by_gram(coef: np.ndarray, gram: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-    """Return yᵀy − 2wᵀXᵀy + wᵀXᵀXw, or None where its terms cancel so far that fewer than ten digits are left."""
-    squares = np.einsum("rt,rt->t", y, y)
-    errors, linear = np.empty(coef.shape[:2]), 2 * (y.T @ x)
-    for points in blocks(len(coef), 32 * coef[0].size):  # small enough to stay in the cache
-        errors[points] = squares + np.vecdot(_times(coef[points], gram) - linear, coef[points])
-    terms = squares + np.vecdot(coef, coef) * gram.trace()
-    return errors if np.all(errors >= 1e-6 * terms) else None
-
-
-def _times(coef: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Return `coef @ matrix` by one product, where NumPy would make one for each point."""
-    points, targets, features = coef.shape
-    return (coef.reshape(points * targets, features) @ matrix).reshape(points, targets, matrix.shape[1])

@@ -16,7 +16,7 @@ from engine.solvers.elastic_net import path as paths
 from engine.solvers.elastic_net.path import elastic_net_path
 from engine.solvers.stop import Cancelled, Stop
 from engine.study import ModelSpec, Preprocessing, Validation
-from engine.validation.analysis import analyse
+from tests.samples import analyse
 
 SHAPES = {"tall": (120, 15), "wide": (30, 90), "very wide": (25, 700), "one feature": (20, 1), "two rows": (2, 600)}
 KINDS = ["plain", "duplicated", "constant", "spectra", "scales", "binary", "large target", "small target", "twin rows"]
@@ -110,7 +110,7 @@ def test_spectra_stay_optimal_where_rounding_nears_the_penalty(shape, seed):
 @pytest.mark.parametrize("kind", ["plain", "spectra", "scales", "large target", "small target"])
 def test_the_default_grid_ends_at_least_squares(kind, l1_ratio):
     x, y = problem("tall", kind)
-    errors = elastic_net_path(x, y, default_grid(x, y, l1_ratio), l1_ratio, Stop()).squared_errors(x, y)
+    errors = elastic_net_path(x, y, default_grid(x, y, l1_ratio), l1_ratio, Stop()).training_errors()
     np.testing.assert_allclose(errors[-1], np.linalg.lstsq(x, y - y.mean(axis=0))[1], rtol=0.005)
 
 
@@ -152,7 +152,7 @@ def test_any_part_of_a_path_reads_alike_whatever_the_memory_budget(shape, target
         np.testing.assert_allclose(path.predict(new_x, slice(5, 7), slice(2, 9)), expected[5:7, :, 2:9], atol=1e-5)
         np.testing.assert_allclose(path.weights(8, slice(1, 3))[0], whole.weights(8)[0][1:3], atol=1e-5)
         np.testing.assert_allclose(path.squared_errors(new_x, new_y), ((expected - new_y) ** 2).sum(axis=1))
-        np.testing.assert_allclose(path.squared_errors(x, y), ((path.predict(x) - y) ** 2).sum(axis=1))
+        np.testing.assert_allclose(path.training_errors(), ((path.predict(x) - y) ** 2).sum(axis=1))
 
 
 @pytest.mark.parametrize("shape", ["tall", "very wide"])
@@ -213,7 +213,7 @@ def test_many_targets_are_finished_by_descent(kind, l1_ratio, monkeypatch):
     assert len(shares) == 1 or "target" in kind  # none is redone, unless its units bring l1 down to rounding
     assert not path.weights(len(alphas) - 1)[0][3].any()
     errors = ((path.predict(x) - y) ** 2).sum(axis=1)
-    np.testing.assert_allclose(path.squared_errors(x, y), errors, rtol=1e-9)
+    np.testing.assert_allclose(path.training_errors(), errors, rtol=1e-9)
     assert_optimal(x, np.delete(y, 3, axis=1), alphas, l1_ratio)
 
 

@@ -42,6 +42,7 @@ def test_kernel_ridge_matches_scikit_learn(kind, shape):
             np.testing.assert_allclose(path.predict(part)[point], expected, atol=1e-6)
             errors = ((expected - truth) ** 2).sum(axis=0)
             np.testing.assert_allclose(path.squared_errors(part, truth)[point], errors, rtol=1e-6)
+    np.testing.assert_allclose(path.training_errors(), path.squared_errors(x, y), rtol=1e-6)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -54,7 +55,7 @@ def test_default_grids_suit_awkward_data(kind, kernel):
     assert len(gammas) == (0 if kernel == "linear" else 3)
     for gamma in gammas or [None]:
         path = KERNEL_RIDGE.fit(problem, alphas, gamma, Stop())
-        errors = path.squared_errors(x, y).sum(axis=1)
+        errors = path.training_errors().sum(axis=1)
         assert path.converged.all()
         assert errors[0] > 0.98 * total
         assert np.all(np.diff(errors) <= 1e-5 * total)
@@ -96,3 +97,4 @@ def test_single_alphas_match_scikit_learn_at_each_gamma(kind, shape):
             np.testing.assert_allclose(path.predict(part)[0], expected, atol=1e-6)
             errors = ((expected - truth) ** 2).sum(axis=0)
             np.testing.assert_allclose(path.squared_errors(part, truth)[0], errors, rtol=1e-6)
+        np.testing.assert_allclose(path.training_errors(), path.squared_errors(x, y), rtol=1e-6)

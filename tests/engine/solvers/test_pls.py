@@ -36,6 +36,7 @@ def test_pls_matches_scikit_learn(shape):
         for part, truth in ((x, y), (new, y_new)):
             errors = ((peer.predict(part) - truth) ** 2).sum(axis=0)
             np.testing.assert_allclose(path.squared_errors(part, truth)[point], errors, rtol=1e-6)
+    np.testing.assert_allclose(path.training_errors(), path.squared_errors(x, y), rtol=1e-6)
     for name in ("x_weights", "x_rotations", "x_loadings", "y_loadings"):
         np.testing.assert_allclose(getattr(path, name), getattr(peer, f"{name}_"), atol=1e-7)
     np.testing.assert_allclose(path.latent_scores(x, y), (peer.x_scores_, peer.y_scores_), atol=1e-6)
@@ -76,7 +77,7 @@ def test_components_beyond_the_rank_repeat_least_squares(kind, shape, targets):
     np.testing.assert_allclose(path.weights(2)[0], expected, atol=1e-6 * np.abs(expected).max())
     np.testing.assert_array_equal(path.weights(1)[0], path.weights(2)[0])
     errors = ((path.predict(x) - y) ** 2).sum(axis=1)
-    np.testing.assert_allclose(path.squared_errors(x.copy(), y), errors, atol=1e-8 * (centred(y) ** 2).sum())
+    np.testing.assert_allclose(path.squared_errors(x, y), errors, atol=1e-8 * (centred(y) ** 2).sum())
     assert np.isfinite(path.latent_scores(x, y)).all()
 
 

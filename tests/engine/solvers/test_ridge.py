@@ -38,7 +38,7 @@ def test_ridge_matches_scikit_learn(shape):
     x, y = regression(rows + 40, features, targets)
     new, y_new, x, y = x[rows:], y[rows:], centred(x[:rows]), y[:rows]
     path = ridge_path(x, y, ALPHAS, Stop())
-    training, held_out, predicted = path.squared_errors(x, y), path.squared_errors(new, y_new), path.predict(new)
+    training, held_out, predicted = path.training_errors(), path.squared_errors(new, y_new), path.predict(new)
     for point in (0, 4, 8):
         peer = Ridge(alpha=ALPHAS[point]).fit(x, y)
         expected = peer.predict(new).reshape(y_new.shape)
@@ -87,8 +87,8 @@ def test_awkward_data_give_the_shortest_solution(kind, shape):
         expected = by_svd(x, y, alpha)
         np.testing.assert_allclose(coef, expected, atol=1e-7 * np.abs(expected).max())
     errors = ((path.predict(x) - y) ** 2).sum(axis=1)
-    for rows in (x, x.copy()):
-        np.testing.assert_allclose(path.squared_errors(rows, y), errors, atol=1e-10 * (centred(y) ** 2).sum())
+    for found in (path.training_errors(), path.squared_errors(x, y)):
+        np.testing.assert_allclose(found, errors, atol=1e-10 * (centred(y) ** 2).sum())
 
 
 @pytest.mark.parametrize("shape", [(50, 6, 3), (6, 50, 3), (6, 50, 30), (50, 6, 300)], ids=str)
@@ -151,7 +151,7 @@ def test_default_alphas_run_from_the_empty_model_to_least_squares(shape, unit):
     x, y = regression(*shape, 1)
     x *= unit
     alphas = default_alphas(Problem(x, y, 0, {}))
-    errors = ridge_path(x, y, np.array([alphas.max(), alphas.min(), 0]), Stop()).squared_errors(x, y)[:, 0]
+    errors = ridge_path(x, y, np.array([alphas.max(), alphas.min(), 0]), Stop()).training_errors()[:, 0]
     strongest, weakest, limit = errors / (centred(y) ** 2).sum()
     assert 35 <= len(alphas) <= 65
     assert strongest > 0.98
