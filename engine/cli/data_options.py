@@ -9,6 +9,7 @@ from engine.data.examples import EXAMPLES
 from engine.data.import_options import ImportOptions
 from engine.data.labels import parse_number
 from engine.data.names import parse_positions
+from engine.data.opening import OpenData, open_data
 from engine.data.spec import ROW_NUMBER, AddedFile, AxisRule, Block, DataFile, DataSpec, RowFilter, Task
 from engine.errors import Refusal
 
@@ -124,6 +125,14 @@ def data_spec(arguments: argparse.Namespace) -> DataSpec:
         against_rest=_values(arguments.against_rest or ""),
         drop_incomplete=arguments.drop_incomplete,
     )
+
+
+def open_files(spec: DataSpec) -> OpenData:
+    """A --sheet that was meant for an added file must not be passed over, as its first sheet would be read instead."""
+    first = open_data(DataSpec(spec.file))
+    if spec.added and spec.file.options.sheet and not first.sheets:
+        raise Refusal(f"--sheet applies to {first.name}, which has no sheets. For an added file, write --its-sheet.")
+    return open_data(spec, first)
 
 
 def _example_features(spec: DataSpec, targets: list[str]) -> tuple[str, ...]:

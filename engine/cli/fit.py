@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from engine.cli import study_options
 from engine.cli.comparison import add_comparison_options, significance_settings
-from engine.cli.data_options import add_data_options, data_spec
+from engine.cli.data_options import add_data_options, data_spec, open_files
 from engine.cli.linking import add_linking_options, linking_settings
 from engine.cli.outputs import add_output_options
 from engine.cli.running import add_saving_options, complete_and_report
-from engine.data.opening import open_data
 from engine.data.shaping import build_dataset
 from engine.errors import Refusal
 from engine.models.catalogue import FIRST_MODEL, MODELS
@@ -34,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise Refusal("Name the target with --y. `shrinklab inspect` lists the variables of a file.")
     tasks = [MODELS[name].tasks for name in arguments.model if name in MODELS]
     only_regresses = ("numbers",) in tasks and ("classes",) not in tasks
-    source = open_data(data)
+    source = open_files(data)
     dataset = build_dataset(source, data, prefer_numbers=only_regresses)
     names = arguments.model or [FIRST_MODEL[dataset.task]]
     if "all" in names:

@@ -4,9 +4,8 @@ import argparse
 import json
 from dataclasses import asdict
 
-from engine.cli.data_options import add_file_options, file_spec
+from engine.cli.data_options import add_file_options, file_spec, open_files
 from engine.cli.section import aligned
-from engine.data.opening import open_data
 from engine.data.wording import shape_text
 
 
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    source = open_data(file_spec(arguments))
+    source = open_files(file_spec(arguments))
     variables = list(source.variables.values())
     notes = list(source.notes)
     if arguments.json:

@@ -43,6 +43,8 @@ def open_data(spec: DataSpec, previous: Source | None = None) -> OpenData:
     for added in spec.added:
         other = files[added.file]
         data.notes += tuple(f"{other.name}: {note}" for note in other.notes)
+        if len(other.sheets) > 1 and added.file.options.sheet is None:
+            data.notes += (f"{other.name}: of its {len(other.sheets)} sheets, {other.decided.sheet} was read.",)
         if not added.test:
             data.notes += tuple(add_variables(data.variables, other, added.key))
     if test_files := [files[added.file] for added in spec.added if added.test]:

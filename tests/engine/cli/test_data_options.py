@@ -62,6 +62,15 @@ def test_each_added_file_has_its_own_reading_options_and_key(tmp_path, monkeypat
     assert np.c_[dataset.x, dataset.y].tolist() == [[1.125, 7.5], [2.125, 8.5], [1.125, 9.5], [3.125, 1.125]]
 
 
+def test_the_wrong_sheet_of_an_added_workbook_is_never_read_silently(tmp_path, shrinklab):
+    write_table(first := tmp_path / "d.csv", {"rate": [1, 5, 3]})
+    with pd.ExcelWriter(workbook := tmp_path / "lab.xlsx") as book:
+        for day in ("Day1", "Day2"):
+            pd.DataFrame({"y": [9.5, 7.5, 8.5]}).to_excel(book, sheet_name=day, index=False)
+    assert "Day1 was read" in shrinklab("inspect", first, "--add", workbook)[1]
+    assert "write --its-sheet" in shrinklab("inspect", first, "--add", workbook, "--sheet", "Day2")[2]
+
+
 @pytest.mark.parametrize("words", ["--its-sheet A --add b.xlsx", "--test-file b.csv --its-key id"])
 def test_an_option_without_its_file_is_refused(capsys, words):
     with pytest.raises(SystemExit, match="2"):
