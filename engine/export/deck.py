@@ -16,12 +16,14 @@ from engine.figures.catalogue import PLOTS, shown_plots
 from engine.figures.comparison import paired_scores, titled
 from engine.figures.figure import Figure
 from engine.figures.null_histogram import null_histogram
+from engine.figures.predictions import PREDICTED_ROWS, TEST_SET
 from engine.figures.view import TARGET, View
 from engine.outcome import Outcome
 from engine.solvers.stop import Stop
 from engine.validation.comparison import compare
 from engine.validation.permutation import finished_tests
 from engine.validation.result import format_score
+from engine.validation.standing import Cell
 
 ROWS_PER_SLIDE = 9
 
@@ -82,14 +84,17 @@ def _add_opening(deck: Deck, outcome: Outcome, views: list[View]) -> None:
     if len(dataset.targets) > 1:
         title += f", as the {setup.validation.over_targets} over {len(dataset.targets):,} targets"
     footnote = f"Validation: {setup.plan.description}. {comparison.caveat}"
-    # An audience has no use for the time, and without it the type can be larger.
-    kept = [column for column, heading in enumerate(comparison.headings) if heading != "Time"]
-    headings, *body = ([row[column] for column in kept] for row in (comparison.headings, *comparison.rows))
+    if dataset.test is not None:
+        footnote = f"Test set: {counted(int(dataset.test.sum()), 'row')}. {footnote}"
+    # An audience has no use for the time or an empty column, and without them the type can be larger.
+    columns = zip(comparison.headings, *comparison.rows, strict=True)
+    kept = [column for column in columns if column[0] != "Time" and set(column[1:]) != {Cell().text}]
+    headings, *body = map(list, zip(*kept, strict=True))
     tables = [(title, comparison.verdict, headings, body)]
     if comparison.differences and 1 < len(dataset.targets) <= MOST_TARGETS_SHOWN:
         scores = {each.name: each.score.by_target for each in comparison.standings if each.score}
         body = [[name, *map(format_score, own)] for name, own in scores.items()]
-        lead = f"{comparison.headings[1]}s."
+        lead = "Nested scores, on rows that played no part in the fit." if dataset.test is None else "On the test set."
         tables.append((f"{setup.metric.label} of each target", lead, ["Model", *dataset.targets], body))
     for title, lead, headings, body in tables:
         pages = [body[start : start + ROWS_PER_SLIDE] for start in range(0, len(body), ROWS_PER_SLIDE)]
@@ -102,12 +107,15 @@ def _of_analysis(outcome: Outcome, views: list[View], more: Sequence[Figure]) ->
     methods, tests, slides = methods_text(outcome, views), finished_tests(outcome), []
     if views[0].result.score is not None:
         slides.append((paired_scores(compare(outcome.results, outcome.names)), methods))
-    for view in views:
+    # Where there is a test set, the table gives its score, so the plots show its predictions.
+    for view in (replace(view, choices={PREDICTED_ROWS.name: TEST_SET, **view.choices}) for view in views):
         view.stop.check()
         plots, predicted, by_target = shown_plots(view, outcome.study.panes), PLOTS["predicted"], []
         if 1 < len(targets := view.dataset.targets) <= MOST_TARGETS_SHOWN:
             plots = [plot for plot in plots if plot is not predicted]
-            by_target = [predicted.figure(replace(view, choices={TARGET.name: name})) for name in targets]
+            by_target = [
+                predicted.figure(replace(view, choices={**view.choices, TARGET.name: name})) for name in targets
+            ]
         figures = [plot.figure(view) for plot in plots] + by_target
         if (test := tests.get(view.result.job.spec.id)) is not None:
             figures.append(null_histogram(test, view.result, view.name))

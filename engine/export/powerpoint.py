@@ -24,8 +24,8 @@ INNER = WIDTH - 2 * MARGIN
 BODY_TOP = 1.3
 FIGURE_PAGE = Page(10.6, 5.95, font=18, dpi=200)
 TITLE_LAYOUT, TITLE_ONLY_LAYOUT = 0, 5  # in python-pptx's own template
-TITLE_SIZE, TITLE_LETTERS = 30, 60  # and about how many letters fit on a line at that size
-TITLE_LINES = 4  # that fit under the deck's title
+TITLE_SIZE, TITLE_LETTERS = 30, 46  # and about how many letters fit on a line at that size, in a wide font
+TITLE_LINES, MOST_LINES = 4, 12  # that fit under the deck's title, and under it once it is moved up
 
 
 def _colour(name: str) -> RGBColor:
@@ -59,7 +59,11 @@ class Deck:
         if not lines:  # an empty placeholder shows its prompt while the deck is edited
             below.element.getparent().remove(below.element)
         elif len(lines) > TITLE_LINES:
-            _write(below.text_frame, [shorten("  ·  ".join(lines), 400)], 18, "muted")
+            _place(slide.shapes.title, MARGIN, 0.6, INNER, 1.4)
+            _place(below, MARGIN, 2.1, INNER, HEIGHT - 2.4)
+            _write(
+                below.text_frame, lines if len(lines) <= MOST_LINES else [*lines[: MOST_LINES - 1], "…"], 20, "muted"
+            )
         else:
             _write(below.text_frame, lines, 20, "muted")
 
@@ -118,7 +122,7 @@ class Deck:
         if layout == TITLE_LAYOUT:
             paragraph.alignment = PP_ALIGN.CENTER
         for run in paragraph.runs:
-            run.font.size = (None if long else Pt(44)) if layout == TITLE_LAYOUT else (Pt(22) if long else None)
+            run.font.size = (None if long else Pt(44)) if layout == TITLE_LAYOUT else (Pt(24) if long else None)
         slide.notes_slide.notes_text_frame.text = notes
         return slide
 

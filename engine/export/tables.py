@@ -9,6 +9,7 @@ import pandas as pd
 from engine.errors import Refusal
 from engine.export.spreadsheets import Table
 from engine.export.views import stated
+from engine.figures.predictions import predictions_of_test_set
 from engine.figures.view import View
 from engine.validation.comparison import compare
 from engine.validation.refitting import Fold, refit_folds
@@ -90,9 +91,8 @@ def predictions_table(views: Sequence[View]) -> Table:
     for view in views:
         parts.append(columns(view, view.held_out.rows, view.held_out.folds + 1, _held_out(view)))
         if view.dataset.test is not None:
-            rows = np.flatnonzero(view.dataset.test)
-            outputs = view.fit.outputs_at(view.fit.preprocessor.apply(view.dataset.x, rows), view.points)
-            parts.append(columns(view, rows, "test", outputs.argmax(axis=1) if view.dataset.classes else outputs))
+            rows, predicted = predictions_of_test_set(view)
+            parts.append(columns(view, rows, "test", predicted))
     return Table("Held-out predictions", _stacked(parts), ("Rows count from 1, without the file's header.",))
 
 

@@ -44,27 +44,31 @@ def paired_scores(comparison: Comparison) -> Figure:
         layers.append(Line(*broken_line(joins), "muted", width=0.8, opacity=0.35))
     for place, each, own in zip(places, scores, folds, strict=True):
         if count > 1:
+            label = "" if place else "Mean"
             names = tuple(f"{each.name}, fold {fold + 1}" for fold in range(count))
             layers.append(Points(own, place + offsets, colour_for(each), size=6, opacity=0.7, names=names))
-            layers.append(Line(np.full(2, own.mean()), place + np.array([-0.28, 0.28]), "ink", width=2.2))
+            layers.append(Line(np.full(2, own.mean()), place + np.array([-0.28, 0.28]), "ink", label, 2.2))
         else:
             layers.append(Points(own, np.array([place]), colour_for(each), size=11, opacity=1, names=(each.name,)))
     if count > 1:
-        title, subtitle = "Nested score in each fold", "A line joins one fold. Bars mark the means."
+        title, subtitle = "Nested score in each fold", "A line joins one fold."
     elif setup.dataset.test is None:
         title, subtitle = "Nested score of each model", "Predictions are pooled over the folds."
     else:
         title, subtitle = "Test score of each model", f"On {setup.dataset.test.sum():,} test rows."
     if aside is not None and aside.score is not None:
-        subtitle = f"{subtitle.partition('. ')[0].rstrip('.')}. {aside.name}: {format_score(aside.score.mean)}."
+        subtitle = f"{subtitle} {aside.name}: {format_score(aside.score.mean)}."
     return Figure(titled(title, setup), subtitle, Axis(score_label(setup)), name_axis(list(scores)), tuple(layers))
 
 
 def _far_baseline(comparison: Comparison) -> Standing | None:
-    """The baseline, where making room for it would squeeze the models into a sliver."""
+    """The baseline, where making room for it would squeeze the models' folds into a sliver.
+
+    Single scores keep it, since without a spread nothing else shows whether the gap between them is large.
+    """
     models = [each.score.folds for each in comparison.models if each.score]
     baseline = next((each for each in comparison.standings if each not in comparison.models), None)
-    if len(models) < 2 or baseline is None or baseline.score is None:
+    if len(models) < 2 or len(models[0]) < 2 or baseline is None or baseline.score is None:
         return None
     return baseline if np.ptp([*models, baseline.score.folds]) > 5 * np.ptp(models) else None
 

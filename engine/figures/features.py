@@ -9,10 +9,13 @@ import numpy as np
 from engine.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
 from engine.figures.samples import point_size
 from engine.figures.view import Control, View, remembered
+from engine.validation.metrics import pearson
 
 MOST_POINTS = 4000
 MOST_JOINED = 1200  # past this a line is slow to paint, and its points make one anyway
 FEWEST_IN_SPECTRUM = 30
+SMOOTH = 0.95  # the usual correlation of a spectrum's neighbouring features is above this
+ROWS_EXAMINED = 100
 BAR_COUNTS = (10, 25, 50)
 EVERY_FEATURE = "Every feature"
 WAVELENGTH = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([^\d\s].{0,5})?")
@@ -39,6 +42,19 @@ def spectrum_axis(view: View) -> tuple[np.ndarray, str] | None:
     return remembered(view.setup, "spectrum", compute)
 
 
+def is_spectrum(view: View) -> bool:
+    """By the features' names or, where they are only numbered, by each being nearly the same as the next."""
+
+    def compute() -> bool:
+        rows = view.dataset.training_rows
+        x = np.nan_to_num(view.dataset.x[rows[:: -(-len(rows) // ROWS_EXAMINED)]])
+        return bool(np.median(pearson(x[None, :, 1:], x[:, :-1])) > SMOOTH)
+
+    if len(view.dataset.features) < FEWEST_IN_SPECTRUM:
+        return False
+    return spectrum_axis(view) is not None or remembered(view.setup, "smooth", compute)
+
+
 def _counts(view: View) -> dict[str, int]:
     features = len(view.dataset.features)
     counts = dict.fromkeys(min(count, features) for count in BAR_COUNTS)
@@ -48,7 +64,7 @@ def _counts(view: View) -> dict[str, int]:
 def _layouts(view: View) -> list[str]:
     if len(view.dataset.features) <= BAR_COUNTS[0]:
         return list(_counts(view))
-    return [EVERY_FEATURE, *_counts(view)] if spectrum_axis(view) else [*_counts(view), EVERY_FEATURE]
+    return [EVERY_FEATURE, *_counts(view)] if is_spectrum(view) else [*_counts(view), EVERY_FEATURE]
 
 
 COUNT = Control("layout", "Features", "How many features to show.", lambda view: list(_counts(view)))
@@ -96,11 +112,12 @@ def along_features(view: View, series: Sequence[Series], label: str) -> Figure:
     x, axis = np.arange(1.0, len(names) + 1), Axis("Feature number", whole=True)
     if spectrum := spectrum_axis(view):
         x, axis = spectrum[0], Axis(f"Feature ({spectrum[1]})" if spectrum[1] else "Feature")
+    smooth = is_spectrum(view)
     for each in series:
         points = feature_points(names, x, each.values, np.abs(each.values), each.colour, each.label)
         if len(x) <= MOST_JOINED:
-            layers.append(Line(x, each.values, each.colour, width=1, opacity=0.9 if spectrum else 0.45))
-        layers.append(replace(points, size=2.2 if spectrum else 0.8 * points.size))
+            layers.append(Line(x, each.values, each.colour, width=1, opacity=0.9 if smooth else 0.45))
+        layers.append(replace(points, size=2.2 if smooth else 0.8 * points.size))
     return Figure("", "", axis, Axis(label), tuple(layers))
 
 

@@ -1,6 +1,8 @@
 """What both painters must agree on: the limits, the ticks and the legend."""
 
 import math
+import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from engine.figures.figure import Area, Axis, Bars, Figure, Image, Layer, Line, 
 MOST_LEGEND_ENTRIES = 14
 MARGIN = 0.05
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_POWER_OF_TEN = re.compile(r"10*|0\.0*1|1e[-+]\d+")
 
 
 def to_plane(values: np.ndarray | float, axis: Axis) -> np.ndarray:
@@ -44,7 +47,9 @@ def ticks(axis: Axis, low: float, high: float, most: int) -> list[tuple[float, s
     if axis.hidden or not 0 < high - low < math.inf:
         return []
     if axis.names:
-        shown = range(max(0, math.ceil(low)), min(len(axis.names), math.floor(high) + 1))
+        shown: Sequence[int] = range(max(0, math.ceil(low)), min(len(axis.names), math.floor(high) + 1))
+        if len(shown) > most:
+            shown = _decades(axis.names, shown) or shown
         return [(index, axis.names[index]) for index in shown[:: max(1, math.ceil(len(shown) / most))]]
     if axis.log and high - low < 2:
         values = ticks(Axis(), 10**low, 10**high, most)
@@ -63,6 +68,12 @@ def ticks(axis: Axis, low: float, high: float, most: int) -> list[tuple[float, s
     if axis.log:
         return [(place, "1" if place == 0 else "10" + str(round(place)).translate(SUPERSCRIPTS)) for place in places]
     return [(place, _number(place, step, max(-low, high))) for place in places]
+
+
+def _decades(names: tuple[str, ...], shown: Sequence[int]) -> list[int]:
+    """Where the names are a logarithmic grid, the places of its powers of ten."""
+    found = [index for index in shown if _POWER_OF_TEN.fullmatch(names[index])]
+    return found if len(found) > 2 and np.ptp(np.diff(found)) == 0 else []
 
 
 def legend(figure: Figure) -> list[Layer]:

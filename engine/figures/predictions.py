@@ -5,22 +5,41 @@ import numpy as np
 from engine.figures.figure import Axis, ColourScale, Figure, Image, Line, Points, Rule
 from engine.figures.layout import padded
 from engine.figures.samples import point_size
-from engine.figures.view import TARGET, Plot, View
+from engine.figures.view import TARGET, Control, Plot, View, remembered
 from engine.validation.held_out import held_out_output
 from engine.validation.metrics import METRICS, confusion
 from engine.validation.result import format_score
 
 MOST_CLASSES_WITH_COUNTS = 20
+TEST_SET = "Test set"
+PREDICTED_ROWS = Control(
+    "predicted rows",
+    "Rows",
+    "Choose the strength on the validation rows. A test set stays a fair test only if it plays no part in that.",
+    lambda view: () if view.dataset.test is None else ("Validation", TEST_SET),
+)
+
+
+def predictions_of_test_set(view: View) -> tuple[np.ndarray, np.ndarray]:
+    """Return the test rows and, at the cursor, their classes or their (rows, targets) predictions."""
+    assert view.dataset.test is not None
+    rows = np.flatnonzero(view.dataset.test)
+    x = remembered(view.fit, "test rows", lambda: view.fit.preprocessor.apply(view.dataset.x, rows))
+    outputs = view.fit.outputs_at(x, view.points)
+    return rows, outputs.argmax(axis=1) if view.dataset.classes else outputs
 
 
 def confusion_matrix(view: View) -> Figure:
     held_out, classes = view.held_out, view.dataset.classes
     assert held_out.labels is not None
-    counts = confusion(held_out.labels[[view.cursor]], view.dataset.y[held_out.rows], len(classes))[0]
+    kind, rows, labels = "Validation", held_out.rows, held_out.labels[view.cursor]
+    if view.choice(PREDICTED_ROWS):
+        kind, (rows, labels) = TEST_SET, predictions_of_test_set(view)
+    counts = confusion(labels[None], view.dataset.y[rows], len(classes))[0]
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     return Figure(
         f"{view.name}: confusion matrix",
-        f"Validation{view.at}: {np.trace(counts):,} of {counts.sum():,} right",
+        f"{kind}{view.at}: {np.trace(counts):,} of {counts.sum():,} right",
         Axis("Predicted", names=classes),
         Axis("True", names=classes),
         (Image(shares, counts.astype(str) if len(classes) <= MOST_CLASSES_WITH_COUNTS else None),),
@@ -28,37 +47,42 @@ def confusion_matrix(view: View) -> Figure:
     )
 
 
-def _held_out_numbers(view: View) -> tuple[str, np.ndarray, np.ndarray, str]:
-    """Return the target's name, its observed and predicted values, and words that say where they come from."""
+def _held_out_numbers(view: View) -> tuple[str, np.ndarray, np.ndarray, np.ndarray, str]:
+    """Return the target's name, the rows, their observed and predicted values, and words that say which they are."""
     target = view.choice(TARGET)
     point = view.points[target]
-    observed = view.dataset.y[view.held_out.rows, target]
-    predicted = held_out_output(view.result, target, view.stop)[point]
+    if view.choice(PREDICTED_ROWS):
+        rows, of_all_targets = predictions_of_test_set(view)
+        predicted, lead = of_all_targets[:, target], f"{TEST_SET}{view.at_point(point)}:"
+    else:
+        rows, predicted = view.held_out.rows, held_out_output(view.result, target, view.stop)[point]
+        lead = f"Validation{view.at_point(point)}: pooled"
+    observed = view.dataset.y[rows, target]
     errors = np.array([[np.sum((predicted - observed) ** 2)]])
     r2, rmse = (format_score(METRICS[name].score(errors, observed[:, None]).item()) for name in ("r2", "rmse"))
-    subtitle = f"Validation{view.at_point(point)}: pooled R² {r2}, RMSE {rmse}"
-    return view.dataset.targets[target], observed, predicted, subtitle
+    scores = f"R² {r2}, RMSE {rmse}" if np.ptp(observed) else f"RMSE {rmse}"  # a test set may be a single row
+    return view.dataset.targets[target], rows, observed, predicted, f"{lead} {scores}"
 
 
-def _samples(view: View, x: np.ndarray, y: np.ndarray) -> Points:
-    return Points(x, y, view.colour, size=point_size(len(x)), opacity=0.7, rows=view.held_out.rows)
+def _samples(view: View, rows: np.ndarray, x: np.ndarray, y: np.ndarray) -> Points:
+    return Points(x, y, view.colour, size=point_size(len(x)), opacity=0.7, rows=rows)
 
 
 def predicted_against_observed(view: View) -> Figure:
-    name, observed, predicted, subtitle = _held_out_numbers(view)
+    name, rows, observed, predicted, subtitle = _held_out_numbers(view)
     ends = np.array(padded(observed))
     return Figure(
         f"{view.name}: predicted against observed{f' {name}' * (len(view.dataset.targets) > 1)}",
         subtitle,
         Axis(f"Observed {name}", limits=padded(observed)),
         Axis(f"Predicted {name}", limits=padded(np.r_[observed, predicted])),
-        (Line(ends, ends, "muted", width=1.1, dash="dashed"), _samples(view, observed, predicted)),
+        (Line(ends, ends, "muted", width=1.1, dash="dashed"), _samples(view, rows, observed, predicted)),
     )
 
 
 def residuals(view: View) -> Figure:
-    name, observed, predicted, subtitle = _held_out_numbers(view)
-    layers = Rule(0, dash="dashed"), _samples(view, predicted, observed - predicted)
+    name, rows, observed, predicted, subtitle = _held_out_numbers(view)
+    layers = Rule(0, dash="dashed"), _samples(view, rows, predicted, observed - predicted)
     title = f"{view.name}: residuals{f' of {name}' * (len(view.dataset.targets) > 1)}"
     return Figure(title, subtitle, Axis(f"Predicted {name}"), Axis("Observed − predicted"), layers)
 
@@ -67,8 +91,24 @@ def _regresses(view: View) -> bool:
     return not view.dataset.classes
 
 
+_NUMBER_CONTROLS = (TARGET, PREDICTED_ROWS)
+
 PLOTS = (
-    Plot("confusion", "Confusion matrix", "Predictions", confusion_matrix, lambda view: not _regresses(view)),
-    Plot("predicted", "Predicted against observed", "Predictions", predicted_against_observed, _regresses, (TARGET,)),
-    Plot("residuals", "Residuals", "Predictions", residuals, _regresses, (TARGET,)),
+    Plot(
+        "confusion",
+        "Confusion matrix",
+        "Predictions",
+        confusion_matrix,
+        lambda view: not _regresses(view),
+        (PREDICTED_ROWS,),
+    ),
+    Plot(
+        "predicted",
+        "Predicted against observed",
+        "Predictions",
+        predicted_against_observed,
+        _regresses,
+        _NUMBER_CONTROLS,
+    ),
+    Plot("residuals", "Residuals", "Predictions", residuals, _regresses, _NUMBER_CONTROLS),
 )

@@ -50,7 +50,7 @@ def feature_weights(view: View) -> np.ndarray:
 
 
 def weight_label(view: View) -> str:
-    return "Weight (standardized features)" if view.setup.preprocessing.standardize else "Weight"
+    return "Weight per SD" if view.setup.preprocessing.standardize else "Weight"
 
 
 def _pools(view: View) -> bool:

@@ -7,12 +7,12 @@ from typing import Literal
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLineEdit, QWidget
 
 from engine.export.page import Page, page_for_gif
 from engine.figures.figure import Figure
 from engine.figures.view import View
-from gui.controls import Popup, button
+from gui.controls import Popup, button, check_box
 from gui.export.page_form import PageForm
 from gui.export.panels import TEXTS, Panel
 from gui.export.preview import Preview
@@ -64,7 +64,7 @@ class ExportDialog(Popup):
         names = [(f"{chr(ord('A') + at)}  {panel.whole.title}", at) for at, panel in enumerate(start.panels)]
         self.plot = form.add(Choice("Plot", "The plot whose texts stand below.", names))
         self.texts = {name: form.add(described(QLineEdit(), name, "Leave it empty for none.")) for name in TEXTS}
-        self.zoom = described(QCheckBox("Keep the present zoom"), "Keep zoom", "Otherwise the whole plot is exported.")
+        self.zoom = check_box("Keep the present zoom", "Otherwise the whole plot is exported.", "Keep zoom")
         form.addRow("", self.zoom)
         form.setRowVisible(self.zoom, any(panel.zoomed is not None for panel in start.panels))
         for choice in (self.scope, self.plot):

@@ -133,13 +133,13 @@ class Exporter(QObject):
         document = self._context.document
         if (figure := card.figure) is not None and (study := document.latest) is not None:
             key, notes, subject = secrets.token_hex(8), self._method_on_show(), self._subject_on_show()
+            if (course := self._writer.window.findChild(Course)) is not None and (page := course.shown) is not None:
+                notes, subject = f"{page.text}\n{notes}".strip(), pages()[page.position].lesson
             document.figures[key] = replace(self._taken(card, figure), notes=notes, subject=subject)
             document.change(pins=(*study.pins, key))
 
     def _subject_on_show(self) -> str:
-        course, dataset = self._writer.window.findChild(Course), self._context.document.dataset
-        if course is not None and course.shown is not None:
-            return pages()[course.shown.position].lesson
+        dataset = self._context.document.dataset
         if self._tab == "Playground":
             return PLAYGROUND
         return "" if dataset is None else subject_of(dataset)

@@ -37,7 +37,7 @@ def _thumbnail(figure: Figure, theme: Theme) -> Picture:
 
     layers = tuple(layer if isinstance(layer, Image) else replace(layer, label="") for layer in figure.layers)
     scale = figure.scale and replace(figure.scale, label="")
-    figure = Figure("", "", bare(figure.x), bare(figure.y), layers, scale)
+    figure = Figure("", "", bare(figure.x), bare(figure.y), layers, scale, equal_units=figure.equal_units)
     return picture_of([figure], Page(THUMBNAIL.width() / 72, THUMBNAIL.height() / 72, 4, 144, theme))
 
 

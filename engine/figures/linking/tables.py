@@ -27,8 +27,8 @@ def block_panels(shown: Shown) -> list[Panel]:
     panels = [_heat_map(shown, title, subtitle, Axis("", names=answer.columns), "Features")]
     for task in tasks:
         columns = [column for column, own in enumerate(answer.tasks) if own == task]
-        figure, spots = _bars(shown, task, columns, f"{title}: {task}", "", "")
-        panels.append(Panel(f"bars-{task}", task.title(), figure, spots, weight=3 + len(columns)))
+        figure, spots = _bars(shown, task, columns, f"{shown.metric(task).label} of each feature block", "", "")
+        panels.append(Panel(f"bars-{task}", f"Predicting {task}", figure, spots, weight=3 + len(columns)))
     return panels
 
 

@@ -148,6 +148,15 @@ def test_a_deck_of_several_targets_gives_each_its_scores_and_its_slide(fit_json,
     assert scores == pytest.approx(report["models"][0]["score"]["targets"], abs=1e-3)
 
 
+def test_a_deck_with_a_test_set_shows_its_predictions_and_no_empty_column(fit_json, tmp_path):
+    path = write_csv(tmp_path / "data.csv", numbers())
+    fit_json(path, "--y", "y0", "--test-rows", "80..80", "--metric", "rmse", "--slides", tmp_path / "deck.pptx")
+    slides = list(Presentation(tmp_path / "deck.pptx").slides)
+    (table,) = (shape.table for shape in slides[1].shapes if shape.has_table)
+    assert [cell.text for cell in table.rows[0].cells] == ["Model", "Test score", "Training", "Strength", "Non-zero"]
+    assert "observed. Test set at α" in slides[-1].notes_slide.notes_text_frame.text
+
+
 def test_the_command_line_refuses_a_wrong_ending_and_spares_the_data(shrinklab, tmp_path):
     path = write_csv(tmp_path / "data.txt", numbers())
     before = path.read_bytes()

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
-from sklearn.metrics import hinge_loss, log_loss, r2_score, roc_auc_score
+from sklearn.metrics import confusion_matrix, hinge_loss, log_loss, r2_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -17,10 +17,11 @@ from sklearn.svm import SVC
 
 from engine.figures import features, outputs, shrinkage, weight_map, weights_by_feature
 from engine.figures.catalogue import PLOTS, suitable_plots
-from engine.figures.figure import Bars, Image, Line, Points
+from engine.figures.figure import Axis, Bars, Image, Line, Points
 from engine.figures.latent import held_out_folds, latent_scores
 from engine.figures.latent_features import vip_scores
 from engine.figures.latent_fit import distance_limits, sample_distances
+from engine.figures.layout import ticks
 from engine.figures.roc import class_roc
 from engine.figures.view import View
 from engine.figures.weights import feature_weights
@@ -155,6 +156,39 @@ def test_a_long_q2_waits_to_be_chosen(monkeypatch):
         patch.delattr(Job, "fit")
         assert [line.label for line in layers(draw("q2", view), Line)] == ["R², training"]
     assert layers(draw("q2", view, q2="With Q² (about 90 s)"), Line)[1].y == pytest.approx(held_out_folds(view).q2)
+
+
+def test_the_test_sets_predictions_are_those_of_the_fit_on_the_other_rows():
+    data = numbers(2, test=np.arange(80) >= 60)
+    expected = make_pipeline(StandardScaler(), Ridge(3)).fit(data.x[:60], data.y[:60]).predict(data.x[60:])[:, 1]
+    view = View(fitted(data, "ridge", grid=[3]))
+    figure = draw("predicted", view, target="y1", **{"predicted rows": "Test set"})
+    assert by_row(figure, "y") == pytest.approx(expected)
+    assert figure.subtitle.startswith(f"Test set at α = 3: R² {r2_score(data.y[60:, 1], expected):.3f}")
+    assert len(by_row(draw("predicted", view), "y")) == 60
+
+
+def test_the_test_sets_confusion_matrix_counts_its_rows():
+    data = classes(3, test=np.arange(90) % 4 == 0)
+    model = make_pipeline(StandardScaler(), SVC(C=1, gamma=0.1)).fit(data.x[~data.test], data.y[~data.test])
+    view = View(fitted(data, "svm-rbf", grid=[1], second=[0.1], options=[("multiclass", "one-vs-one")]))
+    (image,) = layers(draw("confusion", view, **{"predicted rows": "Test set"}), Image)
+    assert np.array_equal(
+        image.cells.astype(int), confusion_matrix(data.y[data.test], model.predict(data.x[data.test]))
+    )
+
+
+@pytest.mark.parametrize("smooth", [True, False])
+def test_numbered_features_are_a_spectrum_if_their_neighbours_are_alike(smooth):
+    data = numbers(features=80)
+    view = View(fitted(replace(data, x=data.x.cumsum(axis=1)) if smooth else data, "pls", grid=[2]))
+    assert (draw("loadings", view).x.label == "Feature number") == smooth
+
+
+def test_a_crowded_grid_is_labelled_at_its_powers_of_ten():
+    grid = Axis(names=tuple(f"{value:g}" for value in np.logspace(-4.25, 2, 26)))
+    assert [text for _, text in ticks(grid, 0, 25, 8)] == ["0.0001", "0.001", "0.01", "0.1", "1", "10", "100"]
+    assert len(ticks(Axis(names=tuple(map(str, range(200)))), 0, 199, 8)) == 8
 
 
 def test_plots_of_one_component_open_on_the_first():

@@ -147,6 +147,7 @@ def test_a_deck_from_several_lessons_opens_with_their_names(app, tmp_path):
     app.click("Slides")
     first, *others = Presentation(tmp_path / "deck.pptx").slides
     assert first.placeholders[1].text.splitlines() == lessons and len(others) == 2
+    assert app.workspace.lesson_bar.text.text() in others[1].notes_slide.notes_text_frame.text
 
 
 @pytest.fixture
