@@ -12,6 +12,7 @@ from engine.validation.analysis import Progress, run_job, with_refit
 from engine.validation.job import Job, plan_job
 from engine.validation.loading import Loaded
 from engine.validation.result import ModelResult
+from engine.validation.warm_up import warm_up_for
 from engine.workers import Lane
 from gui.document import Document
 
@@ -107,7 +108,10 @@ class Analyses(QObject):
             if saved is not None:
                 return with_refit(saved, stop)
             job = plan_job(setup, spec)
-            return run_job(job, stop, report) if confirmed or job.forecast_seconds < LONG_SECONDS else job
+            if not confirmed and job.forecast_seconds >= LONG_SECONDS:
+                return job
+            warm_up_for(job, stop)
+            return run_job(job, stop, report)
 
         run.result, run.progress, run.forecast = saved, None, None
         run.cancelled, run.problem = False, ""

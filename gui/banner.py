@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
+from engine.figures.colours import DARK
 from gui.controls import button
+from gui.theme import theme_of
 from gui.widgets import Message, described
 
 
-class Banner(QFrame):
+class Banner(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("tone", "banner")
         self.message = Message("")
         self.button = QPushButton()
         self.button.clicked.connect(self._act)
@@ -31,6 +33,11 @@ class Banner(QFrame):
         described(self.button, way_forward.removesuffix("…"), way_forward.removesuffix("…"))
         self.button.setVisible(action is not None)
         self.setVisible(bool(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), "#4a3c17" if theme_of(self) is DARK else "#fff2cc")
+            painter.fillRect(0, self.height() - 1, self.width(), 1, self.palette().mid())
 
     def _act(self) -> None:
         assert self._action is not None

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListView, QVBoxLayout, QWidget
 
 from engine.data.outline import search
 from gui.controls import Dialog, button, side_by_side, text_field
+from gui.theme import outline_empty_boxes
 from gui.widgets import described
 
 Index = QModelIndex | QPersistentModelIndex
@@ -62,6 +63,7 @@ class CheckList(QWidget):
         self.all = button("All", "Tick everything that the search shows.", self._tick_shown, f"All {name.lower()}")
         self.none = button("None", "Untick everything that the search shows.", self._untick_shown, f"No {name.lower()}")
         self.view = described(_View(), name, f"{tip} Shift-click ticks a range.")
+        outline_empty_boxes(self.view)
         self.view.setModel(self._model)
         self.view.setUniformItemSizes(True)
         self.view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)

@@ -1,15 +1,18 @@
 """Buttons and the dialog frame that all the panels use."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QIcon, QPaintEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
+    QRadioButton,
     QSizePolicy,
     QStyle,
     QStyleOptionButton,
@@ -18,7 +21,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.widgets import Message, described, plain_action_text, plain_tip
+from gui.theme import outline_empty_boxes
+from gui.widgets import Choice, Message, described, plain_action_text, plain_tip
+
+if TYPE_CHECKING:  # the first screen must not wait for the engine's imports
+    from engine.models.declaration import Option
 
 
 def button(text: str, tip: str, action: Callable[[], object], name: str = "") -> QPushButton:
@@ -26,6 +33,21 @@ def button(text: str, tip: str, action: Callable[[], object], name: str = "") ->
     made.setAutoDefault(False)
     made.clicked.connect(action)
     return made
+
+
+def check_box(text: str, tip: str, name: str = "") -> QCheckBox:
+    outline_empty_boxes(made := QCheckBox(text))
+    return described(made, name or text, tip)
+
+
+def radio_button(text: str, tip: str) -> QRadioButton:
+    outline_empty_boxes(made := QRadioButton(text))
+    return described(made, text, tip)
+
+
+def option_choice(option: "Option") -> Choice:
+    labels = [word.upper() if word in ("l1", "l2", "rbf") else word.replace("-", " ") for word in option.choices]
+    return Choice(option.label, option.help, zip(labels, option.choices, strict=True))
 
 
 def text_field(name: str, tip: str, placeholder: str = "") -> QLineEdit:
@@ -100,6 +122,8 @@ class Dialog(Popup):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.ok = described(buttons.button(QDialogButtonBox.StandardButton.Ok), "OK", "Apply these choices.")
         described(buttons.button(QDialogButtonBox.StandardButton.Cancel), "Cancel", "Leave everything as it was.")
+        for each in buttons.buttons():
+            each.setIcon(QIcon())  # some desktops add one, which no other button has
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self._buttons = buttons

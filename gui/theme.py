@@ -1,4 +1,7 @@
-"""Light and dark looks for the whole application."""
+"""Light and dark looks for the whole application.
+
+They are palettes. A style sheet over everything would double the time to build a tab, and stall a change of theme.
+"""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
@@ -30,6 +33,7 @@ def apply_theme(choice: str) -> None:
         theme.muted: (Role.PlaceholderText,),
         window: (Role.AlternateBase,),
         border: (Role.Mid,),
+        problem: (Role.BrightText,),
         PALETTE[0]: (Role.Highlight, Role.Accent, Role.Link),
         "#ffffff": (Role.HighlightedText,),
     }
@@ -39,21 +43,15 @@ def apply_theme(choice: str) -> None:
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6f7787" if dark else "#a0a6b4"))
     application.setPalette(palette)
-    # Fusion outlines these in a shade of the window's colour, which vanishes in the dark.
-    empty_box = f"width: 12px; height: 12px; background: {theme.paper}; border: 1px solid {theme.muted};"
-    application.setStyleSheet(f"""
-        QLabel[tone="title"] {{ font-size: 24pt; font-weight: 600; }}
-        QLabel[tone="heading"] {{ font-weight: 600; }}
-        QLabel[tone="quiet"] {{ color: {theme.muted}; }}
-        QLabel[tone="problem"] {{ color: {problem}; }}
-        QToolButton[tone="folding"] {{ border: 1px solid transparent; }}
-        QToolButton[tone="folding"]:focus {{ border-color: {PALETTE[0]}; }}
-        QFrame[tone="card"] {{ background: {theme.paper}; border: 1px solid {border}; border-radius: 5px; }}
-        QFrame[tone="banner"] {{ background: {"#4a3c17" if dark else "#fff2cc"}; border-bottom: 1px solid {border}; }}
-        QPushButton[tone="entry"] {{ background: {theme.paper}; border: 1px solid {border}; border-radius: 6px; }}
-        QPushButton[tone="entry"]:hover, QPushButton[tone="entry"]:focus {{ border-color: {PALETTE[0]}; }}
-        QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ {empty_box} border-radius: 2px; }}
-        QRadioButton::indicator:unchecked {{ {empty_box} border-radius: 7px; }}
-        QListWidget[tone="models"] {{ border: 1px solid {border}; }}
-        QListWidget[tone="models"]::item:selected {{ background: {"#27405c" if dark else "#dcebf8"}; }}
+    for widget in application.allWidgets():
+        if sheet := widget.styleSheet():  # the few that have one keep their old colours until it is set again
+            widget.setStyleSheet(sheet)
+
+
+def outline_empty_boxes(widget: QWidget) -> None:
+    """Fusion outlines them in a shade of the window's colour, which vanishes in the dark."""
+    box = "width: 12px; height: 12px; background: palette(base); border: 1px solid palette(placeholder-text);"
+    widget.setStyleSheet(f"""
+        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ {box} border-radius: 2px; }}
+        QRadioButton::indicator:unchecked {{ {box} border-radius: 7px; }}
     """)

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.data.examples import EXAMPLES
 from gui.places import recent_files, unsaved_work
-from gui.widgets import Label, described
+from gui.widgets import Label, Role, described, paint_sheet
 
 MOST_EARLIER = 5
 
@@ -22,7 +22,7 @@ class Entry(QPushButton):
     def __init__(self, title: str, description: str, action: Callable[[], object]) -> None:
         super().__init__()
         described(self, title, description)
-        self.setProperty("tone", "entry")
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAutoDefault(True)
@@ -32,18 +32,18 @@ class Entry(QPushButton):
         return QSize(200, 2 * self.fontMetrics().height() + 22)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
+        paint_sheet(self, Role.Highlight if self.underMouse() or self.hasFocus() else Role.Mid)
         line = self.fontMetrics().height()
         lines = (
-            (self.accessibleName(), QFont.Weight.DemiBold, QPalette.ColorRole.WindowText),
-            (self.accessibleDescription(), QFont.Weight.Normal, QPalette.ColorRole.PlaceholderText),
+            (self.accessibleName(), QFont.Weight.DemiBold, Role.WindowText),
+            (self.accessibleDescription(), QFont.Weight.Normal, Role.PlaceholderText),
         )
         with QPainter(self) as painter:
             for row, (text, weight, role) in enumerate(lines):
                 font, area = self.font(), QRect(14, 10 + row * (line + 2), self.width() - 28, line)
                 font.setWeight(weight)
                 painter.setFont(font)
-                painter.setPen(self.window().palette().color(role))
+                painter.setPen(self.palette().color(role))
                 painter.drawText(
                     area, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
                 )

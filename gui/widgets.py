@@ -2,10 +2,10 @@
 
 import html
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
@@ -13,12 +13,17 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QSizePolicy,
     QSpinBox,
+    QStyle,
+    QStyleOptionToolButton,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
+Tone = Literal["", "heading", "title", "quiet", "problem"]
+Role = QPalette.ColorRole
+_INKS = {"quiet": Role.PlaceholderText, "problem": Role.BrightText}
 
 
 def plain_tip(text: str) -> str:
@@ -44,21 +49,44 @@ def described(widget: AnyWidget, name: str, tip: str) -> AnyWidget:
     return widget
 
 
-class Label(QLabel):
-    """`tone` is a name in the style sheet: "heading", "quiet", "problem" or "title"."""
+def paint_sheet(widget: QWidget, outline: Role = Role.Mid) -> None:
+    with QPainter(widget) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(widget.palette().color(outline))
+        painter.setBrush(widget.palette().base())
+        painter.drawRoundedRect(QRectF(widget.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
 
-    def __init__(self, text: str = "", tone: str = "", wrap: bool = False) -> None:
+
+class Sheet(QWidget):
+    """A piece of paper with rounded corners."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setContentsMargins(1, 1, 1, 1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        paint_sheet(self)
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", tone: Tone = "", wrap: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
         self.setWordWrap(wrap)
-        self.setProperty("tone", tone)
+        self.setForegroundRole(_INKS.get(tone, Role.WindowText))
+        if tone in ("heading", "title"):
+            font = QFont()
+            font.setWeight(QFont.Weight.DemiBold)
+            if tone == "title":
+                font.setPointSize(24)
+            self.setFont(font)
 
 
 class Message(Label):
     """A wrapped message beside its cause, which takes no room while it is empty."""
 
-    def __init__(self, tone: str = "problem") -> None:
+    def __init__(self, tone: Tone = "problem") -> None:
         super().__init__(tone=tone, wrap=True)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -72,7 +100,7 @@ class Message(Label):
 class ElidedLabel(Label):
     """One line that ends in an ellipsis rather than widen its panel. The tooltip has the whole text."""
 
-    def __init__(self, text: str = "", tone: str = "") -> None:
+    def __init__(self, text: str = "", tone: Tone = "") -> None:
         self._text = ""
         super().__init__(text, tone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -94,7 +122,7 @@ class ElidedLabel(Label):
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
         with QPainter(self) as painter:
-            painter.setPen(self.palette().color(QPalette.ColorRole.WindowText))
+            painter.setPen(self.palette().color(self.foregroundRole()))
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
             painter.drawText(area, self.alignment(), text)
 
@@ -179,15 +207,20 @@ class Form(QFormLayout):
         return widget
 
 
+class _FlatButton(QToolButton):
+    def initStyleOption(self, option: QStyleOptionToolButton) -> None:
+        super().initStyleOption(option)
+        option.state &= ~QStyle.StateFlag.State_On  # its arrow says enough
+
+
 class Folding(QWidget):
     """A form that stays closed until it is wanted."""
 
     def __init__(self, title: str, tip: str) -> None:
         super().__init__()
-        self.button = described(QToolButton(), title, tip)
+        self.button = described(_FlatButton(autoRaise=True), title, tip)
         self.button.setText(title)
         self.button.setCheckable(True)
-        self.button.setProperty("tone", "folding")
         self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.button.toggled.connect(self._unfold)
         self._body = QWidget()

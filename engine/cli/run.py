@@ -2,7 +2,6 @@
 
 import argparse
 
-from engine.cli.earlier_findings import earlier_findings
 from engine.cli.outputs import add_output_options
 from engine.cli.running import add_saving_options, complete_and_report
 from engine.cli.saved_study import add_study_argument, opened_study
@@ -19,5 +18,4 @@ def run(arguments: argparse.Namespace) -> None:
     with opened_study(arguments) as opened:
         arguments.embed |= opened.embedded
         known = Outcome(opened.study, opened.loaded.source, (), opened.findings, opened.looking)
-        outdated = earlier_findings(arguments.study, opened.study) if opened.note else {}
-        complete_and_report(arguments, known, opened.loaded, opened.figures, outdated, opened.note)
+        complete_and_report(arguments, known, opened.loaded, opened.figures, opened.set_aside, opened.note)

@@ -23,7 +23,7 @@ from engine.validation.analysis import Progress, run_job, with_refit
 from engine.validation.job import plan_job
 from engine.validation.loading import Loaded
 from engine.validation.result import ModelResult
-from engine.validation.warm_up import warm_up
+from engine.validation.warm_up import warm_up_for
 
 
 def add_saving_options(parser: argparse.ArgumentParser) -> None:
@@ -77,7 +77,7 @@ def fit_models(study: Study, loaded: Loaded, stop: Stop) -> tuple[ModelResult, .
     setup, names = loaded.setup, model_names(study.models)
     assert setup is not None
     for job in [plan_job(setup, spec) for spec in study.models if spec not in loaded.results]:
-        warm_up(job.spec, len(setup.dataset.features) > len(setup.plan.outer[0].train), stop)
+        warm_up_for(job, stop)
         loaded.results[job.spec] = run_job(job, stop, partial(_show, names[job.spec.id]))
     return tuple(with_refit(loaded.results[spec], stop) for spec in study.models)
 

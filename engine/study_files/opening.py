@@ -39,6 +39,7 @@ class Opened:
     looking: Looking
     figures: dict[str, Figure]
     findings: Findings
+    set_aside: Findings  # those of other data, which say what to find again
     embedded: bool
     moved: bool  # the data was not where the study says
     note: str  # why saved results were set aside, if they were
@@ -83,6 +84,7 @@ def open_study(path: Path, unpack_to: Path, substitutes: Sequence[Path], stop: S
             ) from None
         raise
     note, figures, looking = "", contents.figures, contents.looking
+    set_aside: Findings = {}
     if changed:
         note = f"“{changed[0]}” has changed since the study was saved"
         figures = {key: _marked_as_earlier(figure) for key, figure in figures.items()}
@@ -90,7 +92,7 @@ def open_study(path: Path, unpack_to: Path, substitutes: Sequence[Path], stop: S
         note = "The data or its folds do not come out exactly as they did when the study was saved"
     if note:
         note += ", so the saved results were set aside and the models are fitted again."
-        findings, looking = {}, replace(looking, cursors={})
+        set_aside, findings, looking = findings, {}, replace(looking, cursors={})
     elif loaded.setup is not None:
         with refusing(path.name, "a Shrinklab study"):
             for stored in contents.results:
@@ -99,7 +101,7 @@ def open_study(path: Path, unpack_to: Path, substitutes: Sequence[Path], stop: S
             _check_cursors(looking, loaded.results)
     embedded = any(reference.embedded for reference in references)
     moved = not embedded and not all(place.where_expected for place in found.values())
-    return Opened(study, loaded, looking, figures, findings, embedded, moved, note)
+    return Opened(study, loaded, looking, figures, findings, set_aside, embedded, moved, note)
 
 
 def _current_manifest(manifest: dict[str, Any]) -> dict[str, Any]:

@@ -15,15 +15,25 @@ from engine.models.catalogue import FIRST_MODEL, MODELS
 from engine.solvers.stop import Stop
 from engine.study import ModelSpec, Preprocessing, Validation
 from engine.validation.analysis import run_job
-from engine.validation.job import plan_job
+from engine.validation.job import Job, plan_job
 from engine.validation.setup import prepare
 
 MANY_TARGETS = 16
 _MOST_NEEDED_FIRST = tuple(dict.fromkeys([*FIRST_MODEL.values(), *MODELS]))
+_warm: set[tuple] = set()
+
+
+def warm_up_for(job: Job, stop: Stop) -> None:
+    """Call this first, or the job's time and the forecasts made from it would include the compiler's."""
+    dataset = job.setup.dataset
+    wide = len(dataset.features) > len(job.setup.plan.outer[0].train)
+    warm_up(job.spec, wide, stop, MANY_TARGETS if len(dataset.targets) > 1 else 1)
 
 
 def warm_up(spec: ModelSpec, wide: bool, stop: Stop, targets: int = 1) -> None:
     """Fit a tiny problem. Solvers take other routes where features outnumber rows, and for many targets."""
+    if (route := (spec.model, spec.options, wide, targets)) in _warm:
+        return
     x = np.random.default_rng(0).normal(size=(12, 30 if wide else 3))
     features = ("x",) * x.shape[1]
     if "numbers" in MODELS[spec.model].tasks:
@@ -32,6 +42,7 @@ def warm_up(spec: ModelSpec, wide: bool, stop: Stop, targets: int = 1) -> None:
         dataset = Dataset(x, np.arange(12) % 2, features, ("y",), ("a", "b"))
     setup = prepare(dataset, Preprocessing(), Validation(folds=2, nested=False))
     run_job(plan_job(setup, ModelSpec(spec.model, options=spec.options)), stop)
+    _warm.add(route)
 
 
 def warm_defaults(stop: Stop) -> None:

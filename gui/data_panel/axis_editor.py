@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGroupBox, QVBoxLayout
 
 from engine.data.block_hints import axis_lists
-from engine.data.blocks import axis_label_variable, first_index
+from engine.data.blocks import axis_label_variable, list_start
 from engine.data.labels import labels_of
 from engine.data.names import find, parse_positions, positions_text
 from engine.data.opening import OpenData
@@ -74,7 +74,7 @@ class AxisEditor(QGroupBox):
             variable = axis_label_variable(self._data.variables, self._array, self.axis, name)
             self.labels.offer(labels_of(variable).levels, rule.labels)
         elif way == "index":
-            natural = first_index(find(self._data.variables, name).values, self._length, self._data.counts_from)
+            natural = list_start(find(self._data.variables, name), self._length, self._data.counts_from)
             self.first.select(natural if rule.first_index is None else rule.first_index)
 
     def rule(self) -> AxisRule:

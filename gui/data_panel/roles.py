@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QPushButton, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.data.dataset import Topic
 from engine.data.editing import class_names, picked_names, row_count, with_targets
@@ -14,12 +14,12 @@ from engine.data.rows import filters_text
 from engine.data.spec import RowFilter
 from engine.data.wording import listed
 from gui.check_list import CheckDialog
-from gui.controls import ValueButton, button, side_by_side
+from gui.controls import ValueButton, button, check_box, radio_button, side_by_side
 from gui.data_panel.draft import Draft
 from gui.data_panel.filter_dialog import FilterDialog
 from gui.data_panel.picker import Picker
 from gui.data_panel.remarks import Remarks
-from gui.widgets import Folding, Label, described
+from gui.widgets import Folding, Label
 
 NONE = Offer("None", ())
 
@@ -32,8 +32,8 @@ class Roles(QWidget):
         self.target = Picker("Target", "What to predict. Type to search.", "Pick what to predict")
         self.target.picked.connect(self._set_targets)
         self.several_targets = _dots(button("…", "Tick several targets.", self._tick_targets, "Choose several targets"))
-        self.classes = described(QRadioButton("Classes"), "Classes", "Classify: the target's values are categories.")
-        self.numbers = described(QRadioButton("Numbers"), "Numbers", "Regress: the target's values are amounts.")
+        self.classes = radio_button("Classes", "Classify: the target's values are categories.")
+        self.numbers = radio_button("Numbers", "Regress: the target's values are amounts.")
         self._tasks = QButtonGroup(self)
         for choice in (self.classes, self.numbers):
             self._tasks.addButton(choice)
@@ -82,8 +82,7 @@ class Roles(QWidget):
         self.fold_column.picked.connect(self._set_fold_column)
         self.row_names = form.add(Picker("Row names", "A variable that names the rows in plots and tables."))
         self.row_names.picked.connect(self._set_row_names)
-        self.drop_incomplete = described(
-            QCheckBox("Drop incomplete rows"),
+        self.drop_incomplete = check_box(
             "Drop incomplete rows",
             "Leave out rows that lack a feature. Otherwise the training mean fills each gap.",
         )

@@ -1,18 +1,17 @@
 """A lesson's few sentences, above the tabs."""
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout
 
 from engine.lessons import pages
 from gui.context import Context
 from gui.controls import button, side_by_side
 from gui.lessons.course import Course
-from gui.widgets import ElidedLabel, Message
+from gui.widgets import ElidedLabel, Message, Sheet
 
 
-class LessonBar(QFrame):
+class LessonBar(Sheet):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.setProperty("tone", "card")
         self.setAccessibleName("Lesson")
         self.course = course = Course(context, self)
         self.title, self.text = ElidedLabel(tone="heading"), Message("")

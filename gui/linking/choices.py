@@ -68,6 +68,9 @@ class Choices(QWidget):
             number.valueChanged.connect(partial(self._set, name))
         self._controls: dict[str, QWidget] = {**self._ticks, **self._lists, **self._numbers}
         self._labels = {name: Label(control.accessibleName()) for name, control in self._controls.items()}
+        for widget in (*self._controls.values(), *self._labels.values()):
+            widget.setParent(self)
+            widget.hide()
         self._arranged: list[str] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QColor, QPalette, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from engine.figures.colours import colour_of
@@ -13,6 +13,7 @@ from gui.focus import Focus
 from gui.widgets import ElidedLabel, Label, Message, ProgressBar, described, duration_text, plain_tip
 
 TALLEST = 230
+SELECTED = QColor(0, 114, 178, 60)
 
 
 class ModelRow(QWidget):
@@ -54,7 +55,9 @@ class ModelList(QListWidget):
     def __init__(self, analyses: Analyses, focus: Focus) -> None:
         super().__init__()
         described(self, "Models", "Select a model to see its plots and settings.")
-        self.setProperty("tone", "models")
+        faint = QPalette()  # so that a selected row's labels can keep their colours
+        faint.setColor(QPalette.ColorRole.Highlight, SELECTED)
+        self.setPalette(faint)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self._analyses, self._focus = analyses, focus

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
@@ -13,6 +13,7 @@ from engine.models.class_options import CLASS_WEIGHT, MULTICLASS
 from engine.models.declaration import Parameter
 from engine.study import ModelSpec
 from engine.validation.job import options_of, parse_values
+from gui.controls import check_box, option_choice
 from gui.document import Document
 from gui.widgets import Choice, Folding, Form, Message, described
 
@@ -27,9 +28,11 @@ class ModelSettings(QWidget):
         self.more = Folding("More", "The values to try, and other settings of this model.")
         self.options: dict[str, Choice] = {}
         for option in (option for option in model.options if dataset.task in option.tasks):
-            choice = Choice(option.label, option.help, [(word.replace("-", " "), word) for word in option.choices])
+            choice = option_choice(option)
             choice.activated.connect(self._choose_options)
             self.options[option.name] = (self.more.form if option in (MULTICLASS, CLASS_WEIGHT) else form).add(choice)
+        if MULTICLASS.name in self.options:
+            self.more.form.setRowVisible(self.options[MULTICLASS.name], len(dataset.classes) > 2)
         self.values: dict[str, QLineEdit] = {}
         for field, parameter in (("grid", model.strength), ("second", model.second)):
             if parameter is not None:
@@ -37,7 +40,7 @@ class ModelSettings(QWidget):
                 entry = described(QLineEdit(placeholderText="automatic"), parameter.label, tip)
                 entry.editingFinished.connect(partial(self._type_values, field, parameter))
                 self.values[field] = self.more.form.add(entry)
-        self.per_target = described(QCheckBox("Tune each target"), "Tune each target", "Choose a strength per target.")
+        self.per_target = check_box("Tune each target", "Choose a strength per target.")
         self.per_target.clicked.connect(lambda checked: self._change(per_target=checked))
         self.more.form.addRow(self.per_target)
         self.more.form.setRowVisible(self.per_target, model.tunes_per_target and len(dataset.targets) > 1)

@@ -88,7 +88,9 @@ class ModelPanel(QScrollArea):
             suits = dataset is not None and dataset.task in model.tasks
             action.setEnabled(suits)
             action.setToolTip(model.help if suits else f"This model needs a target of {model.tasks[0]}.")
-        wanted = None if run is None or dataset is None else (run.spec.model, dataset.task, len(dataset.targets) > 1)
+        wanted = None
+        if run is not None and dataset is not None:
+            wanted = run.spec.model, len(dataset.classes), len(dataset.targets) > 1
         if wanted != self._settings_for:
             self._settings_for, earlier, self.settings = wanted, self.settings, None
             if run is not None and dataset is not None:

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from engine.validation.metrics import metrics_for
 from engine.validation.splits import MOST_FOLDS
+from gui.controls import check_box
 from gui.document import Document
-from gui.widgets import Choice, Folding, Form, Label, Message, Number, described
+from gui.widgets import Choice, Folding, Form, Label, Message, Number
 
 Field = Choice | Number | QCheckBox
 DESIGNS = (
@@ -27,10 +28,6 @@ USED_BY = {
     "draw_train": ("draws",),
     "draw_test": ("draws",),
 }
-
-
-def _check(name: str, tip: str) -> QCheckBox:
-    return described(QCheckBox(name), name, tip)
 
 
 class StudySettings(QWidget):
@@ -65,16 +62,16 @@ class StudySettings(QWidget):
             over_targets=Choice(
                 "Targets", "How scores of many targets become one.", [("Mean", "mean"), ("Median", "median")]
             ),
-            nested=_check("Nested score", "Score each model on rows that had no say in its strength."),
+            nested=check_box("Nested score", "Score each model on rows that had no say in its strength."),
         )
         self._add(
             "preprocessing",
             self.steps.form,
-            standardize=_check(
+            standardize=check_box(
                 "Standardize features", "Give every feature the same spread, so that units do not matter."
             ),
             pca=Number("PCA", "Reduce the features to this many principal components.", 0, 10**5, "off"),
-            snv=_check("SNV (spectra)", "Standard normal variate: give each spectrum zero mean and unit spread."),
+            snv=check_box("SNV (spectra)", "Standard normal variate: give each spectrum zero mean and unit spread."),
             savgol_window=Choice(
                 "Smoothing",
                 "A quadratic Savitzky-Golay filter along each spectrum, over this many neighbouring features.",

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSlider, QVBoxLayout, QWidget
 
 from engine.models.catalogue import MODELS
 from engine.models.class_options import MULTICLASS
@@ -12,6 +12,7 @@ from engine.models.declaration import Model, Parameter
 from engine.playground.choices import chosen_options, model_of, models_for, task_of, with_model
 from engine.playground.fitting import Fitted
 from engine.playground.presets import drawing_of
+from gui.controls import check_box, option_choice
 from gui.playground.draft import Draft
 from gui.widgets import Choice, Form, Label, Message, described
 
@@ -76,10 +77,10 @@ class ModelPanel(QWidget):
         self.restated = Message("quiet")
         self._form, self.options = Form(), dict[str, Choice]()
         for option in dict.fromkeys(option for model in MODELS.values() for option in model.options):
-            choice = Choice(option.label, option.help, [(word.replace("-", " "), word) for word in option.choices])
+            choice = option_choice(option)
             choice.activated.connect(partial(self._choose_option, option.name))
             self.options[option.name] = self._form.add(choice)
-        self.switches = {field: described(QCheckBox(name), name, tip) for field, (name, tip) in SWITCHES.items()}
+        self.switches = {field: check_box(name, tip) for field, (name, tip) in SWITCHES.items()}
         for field, switch in self.switches.items():
             switch.clicked.connect(partial(self._switch, field))
         layout = QVBoxLayout(self)

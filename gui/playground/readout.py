@@ -1,20 +1,19 @@
 """The fitted model's numbers, beside those of the user's own line."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from engine.playground.readout import Row
-from gui.widgets import Label, plain_tip
+from gui.widgets import Label, Sheet, plain_tip
 
 MOST_ROWS = 8
 
 
-class Readout(QFrame):
+class Readout(Sheet):
     """Its height is fixed, so that the plot above it holds still as rows come and go."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("tone", "card")
         self.setAccessibleName("Numbers")
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 5, 10, 5)

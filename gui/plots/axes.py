@@ -100,7 +100,7 @@ class FigureAxis(pg.GraphicsWidget):
 
     def _find_marks(self, low: float, high: float, length: float) -> list[tuple[float, str]]:
         left, line = self.orientation == "left", self._metrics.height()
-        room = (1.0 if left else 1.3) if self.axis.names else (2.2 if left else 3.6)
+        room = (0.8 if left else 1.3) if self.axis.names else (2.2 if left else 3.6)
         if left and not self._box.yInverted():
             low, high = high, low
         found = ticks(self.axis, low, high, int(length / (room * line)))

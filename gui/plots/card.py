@@ -1,19 +1,19 @@
 """A plot in a frame, with the buttons that every plot has."""
 
-from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.figures.figure import Figure
 from gui.focus import Focus
 from gui.plots.canvas import Canvas
 from gui.plots.icons import IconButton
+from gui.widgets import Sheet
 
 
-class Card(QFrame):
+class Card(Sheet):
     """`heading` stands at the top left: a title, or a chooser. More can be inserted into `header` after it."""
 
     def __init__(self, focus: Focus, heading: QWidget) -> None:
         super().__init__()
-        self.setProperty("tone", "card")
         self._focus = focus
         self.canvas = Canvas()
         self.pin_button = IconButton("pin", "Pin plot", "Keep this plot, as it is now, for the slides (Ctrl+P).")

@@ -193,10 +193,13 @@ def test_a_random_walk_neither_fails_nor_shows_a_stale_plot(app, tmp_path, monke
 
 @pytest.mark.parametrize("tab", ["Explore", "Compare", "Hypotheses", "Playground"])
 def test_every_control_has_a_name_a_tip_and_a_place_in_the_tab_order(app, tab):
+    others = QApplication.topLevelWidgets()
     app.window.open_example("diabetes")
     app.wait()
     app.workspace.show_tab(tab)
     app.wait()
+    orphans = [each for each in QApplication.topLevelWidgets() if each not in others and each.accessibleName()]
+    assert not orphans
     kinds = QAbstractButton | QComboBox | QSlider | QSpinBox
     for control in app.workspace.findChildren(QWidget):
         if isinstance(control, kinds) and control.isVisible() and not control.objectName():

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from engine.data.examples import EXAMPLES
 from engine.errors import Refusal
@@ -187,6 +187,16 @@ def test_plots_on_show_follow_a_change_of_theme(app, two_classes):
         app.window.set_theme(theme)
         app.wait()
         assert app.pane("curve").canvas.area.grab().toImage().pixelColor(1, 1).name() == paper
+        for widget in app.window.findChildren(QComboBox):  # some have a style sheet of their own
+            assert widget.palette().base().color().name() == paper
+
+
+def test_the_choice_for_many_classes_is_not_offered_for_two(app, two_classes):
+    app.open(two_classes, "kind")
+    settings = app.workspace.model_panel.settings
+    settings.more.button.click()
+    assert settings.options["class_weight"].isVisible()
+    assert not settings.options["multiclass"].isVisible()
 
 
 @pytest.mark.parametrize(("field", "text"), [("Folds", "3"), ("Features", "x1")])
