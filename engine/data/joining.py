@@ -20,10 +20,9 @@ def usual_length(variables: Iterable[Variable]) -> int:
     """The number of rows that most variables have; among equals, that of the largest."""
     votes: Counter[int] = Counter()
     cells: Counter[int] = Counter()
-    for variable in variables:
-        if variable.shape and variable.kind != "other":
-            votes[variable.shape[0]] += 1
-            cells[variable.shape[0]] += prod(variable.shape)
+    for shape, count in Counter(each.shape for each in variables if each.shape and each.kind != "other").items():
+        votes[shape[0]] += count
+        cells[shape[0]] += count * prod(shape)
     return max(votes, key=lambda length: (length > 1, votes[length], cells[length]), default=0)
 
 

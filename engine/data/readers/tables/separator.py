@@ -28,6 +28,8 @@ def find_separator(lines: list[str]) -> str | None:
 
 
 def _score(lines: list[str], separator: str) -> float:
+    if not any(separator in line for line in lines):
+        return 0
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
     rows = [
