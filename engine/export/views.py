@@ -30,7 +30,10 @@ def stated(view: View) -> str:
 
 def target_words(dataset: Dataset) -> str:
     targets = dataset.targets
-    return joined(targets) if len(targets) <= MOST_TARGETS_NAMED else f"{len(targets):,} targets"
+    if len(targets) <= MOST_TARGETS_NAMED:
+        return joined(targets)
+    arrays = {name.partition("[")[0] for name in targets}
+    return f"{arrays.pop()} ({len(targets):,} targets)" if len(arrays) == 1 else f"{len(targets):,} targets"
 
 
 def subject_of(dataset: Dataset) -> str:

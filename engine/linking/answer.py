@@ -37,7 +37,7 @@ class Cell:
     def __str__(self) -> str:
         if self.problem:
             return "–"
-        return format_score(self.mean) + ("" if self.spread is None else f" ± {format_score(self.spread)}")
+        return format_score(self.mean) + ("" if self.spread is None else f" ± {format_score(self.spread, self.mean)}")
 
 
 @dataclass(frozen=True, eq=False)

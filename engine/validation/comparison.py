@@ -11,7 +11,7 @@ from engine.validation.baseline import baseline_name, baseline_score
 from engine.validation.paired_test import LEVEL, PairedTest, corrected_t_test, format_p, holm
 from engine.validation.permutation import PermutationTest
 from engine.validation.result import ModelResult, format_score
-from engine.validation.serial import folds_split_neighbours
+from engine.validation.serial import NEIGHBOURS_SPLIT, folds_split_neighbours
 from engine.validation.setup import Setup
 from engine.validation.standing import Cell, Standing
 
@@ -102,7 +102,7 @@ class Comparison:
         if len(self.models) > 1 and self.differences:
             caveats.append(f"Picking the best of {len(self.models)} models flatters its score a little.")
         if self.splits_neighbours:
-            caveats.append("Neighbouring rows are alike, so these folds may flatter results. Use groups or blocks.")
+            caveats.append(NEIGHBOURS_SPLIT)
         return " ".join(caveats)
 
 

@@ -49,7 +49,7 @@ class Score:
     def __str__(self) -> str:
         if self.spread is None:
             return format_score(self.mean)
-        return f"{format_score(self.mean)} ± {format_score(self.spread)}"
+        return f"{format_score(self.mean)} ± {format_score(self.spread, self.mean)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +72,9 @@ class ModelResult:
         return ()
 
 
-def format_score(value: float) -> str:
+def format_score(value: float, beside: float = 0.0) -> str:
+    """A tiny spread takes a power of ten only if the mean that it stands `beside` does."""
     size = abs(value)
-    if size >= 1e6 or 0 < size < 5e-4:
+    if size >= 1e6 or (0 < size < 5e-4 and abs(beside) < 5e-4):
         return f"{value:.2e}"
     return f"{value:.3f}" if size < 10 else f"{value:,.1f}" if size < 1000 else f"{value:,.0f}"

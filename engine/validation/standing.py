@@ -30,7 +30,7 @@ class Standing:
         """The name, score, spread, training score, strength, its range, the weights and the time."""
         score, result = self.score, self.result
         mean, spread = (None, None) if score is None else (score.mean, score.spread)
-        own = Cell(self.name), _number(mean), _number(spread)
+        own = Cell(self.name), _number(mean), _number(spread, mean or 0)
         if result is None:
             return *own, *[Cell()] * 5
         seconds = sum(result.seconds.values())
@@ -38,8 +38,8 @@ class Standing:
         return *own, training, _chosen(result), _range(result), _non_zero(result), Cell(f"{seconds:.2f} s", seconds)
 
 
-def _number(value: float | None) -> Cell:
-    return Cell() if value is None else Cell(format_score(value), float(value))
+def _number(value: float | None, beside: float = 0.0) -> Cell:
+    return Cell() if value is None else Cell(format_score(value, beside), float(value))
 
 
 def _strengths(result: ModelResult, points: np.ndarray) -> np.ndarray:

@@ -7,7 +7,9 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from engine.validation.metrics import metrics_for
+from engine.validation.serial import NEIGHBOURS_SPLIT, folds_split_neighbours
 from engine.validation.splits import MOST_FOLDS
+from engine.workers import Lane
 from gui.controls import check_box
 from gui.document import Document
 from gui.widgets import Choice, Folding, Form, Label, Message, Number
@@ -37,7 +39,9 @@ class StudySettings(QWidget):
         self.fields: dict[str, Field] = {}
         self._homes: dict[str, tuple[str, Form]] = {}
         self._metric = Choice("Metric", "What is scored, and so what the strength is chosen for.")
-        self.notes, self.message = Message("quiet"), Message()
+        self.notes, self.message, self.caveat = Message("quiet"), Message(), Message("quiet")
+        self._checking = Lane(self)
+        self._checking.finished.connect(lambda split: self.caveat.say(NEIGHBOURS_SPLIT if split else ""))
         self.more = Folding("More", "Repeats, the seed, and how the strength is chosen.")
         self.steps = Folding("Preprocessing", "Steps on the features. Each is learned from training rows only.")
         form = Form()
@@ -87,10 +91,11 @@ class StudySettings(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(Label("Validation", "heading"))
         layout.addLayout(form)
-        for widget in (self.message, self.notes, self.more, self.steps):
+        for widget in (self.message, self.notes, self.caveat, self.more, self.steps):
             layout.addWidget(widget)
         document.changed.connect(partial(self._refresh, ""))
         document.settings_refused.connect(self._refresh)
+        document.data_changed.connect(self._check_neighbours)
 
     def _add(self, part: str, form: Form, **fields: Field) -> None:
         for name, field in fields.items():
@@ -118,6 +123,11 @@ class StudySettings(QWidget):
         if changes == {"savgol_window": 0}:
             changes["savgol_derivative"] = 0
         self._document.edit(replace(study, **{part: replace(getattr(study, part), **changes)}))
+
+    def _check_neighbours(self) -> None:
+        setup = None if self._document.loaded is None else self._document.loaded.setup
+        self.caveat.say("")
+        self._checking.start(lambda *_: setup is not None and folds_split_neighbours(setup))
 
     def _refresh(self, refusal: str) -> None:
         study, loaded = self._document.study, self._document.loaded

@@ -240,3 +240,12 @@ def test_adding_all_models_is_one_step_to_undo(app, two_classes):
     assert len(app.scores()) > 2
     app.menu("Undo")
     assert list(app.scores()) == ["L2 SVM"]
+
+
+def test_a_time_series_in_shuffled_folds_is_pointed_out_beside_the_design(app, tmp_path):
+    series = numbers(rows=200)
+    series = replace(series, x=series.x.cumsum(axis=0), y=series.y.cumsum(axis=0))
+    app.open(write_csv(tmp_path / "series.csv", series), "y0")
+    assert "Neighbouring rows are alike" in app.reads()
+    app.choose("Design", "Contiguous blocks")
+    assert "Neighbouring rows are alike" not in app.reads()

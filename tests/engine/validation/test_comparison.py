@@ -10,6 +10,7 @@ from sklearn.model_selection import cross_val_score
 from engine.validation.baseline import baseline_score
 from engine.validation.comparison import NEEDS_SCORES, compare
 from engine.validation.paired_test import corrected_t_test, holm
+from engine.validation.result import format_score
 from engine.validation.serial import features_are_serial, target_is_serial
 from tests.samples import classes, dataset, fitted, labels, numbers
 
@@ -127,3 +128,8 @@ def test_repeating_the_same_grouped_folds_adds_no_certainty():
     once, often = (compared(data, "ridge", "ols", repeats=repeats).differences for repeats in (1, 10))
     for one, other in zip(once, often, strict=True):
         assert astuple(other.test) == pytest.approx(astuple(one.test))
+
+
+@pytest.mark.parametrize(("spread", "mean", "text"), [(2e-4, 0.9, "0.000"), (2e-5, 1e-4, "2.00e-05")])
+def test_a_tiny_spread_is_written_like_its_mean(spread, mean, text):
+    assert format_score(spread, mean) == text
