@@ -3,12 +3,14 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.models.naming import model_names
 from engine.workers import Lane
 from gui.analyses import Analyses
 from gui.status import StatusBar
+
+SLOW_MILLISECONDS = 500
 
 
 class Activities(QObject):
@@ -27,6 +29,18 @@ class Activities(QObject):
         """Call this before the lane starts. It may report a fraction, or anything that has a `fraction`."""
         lane.busy_changed.connect(partial(self._note_state, lane, text))
         lane.progressed.connect(partial(self._note_progress, lane, text))
+
+    def watch_if_slow(self, lane: Lane, text: str) -> None:
+        """For work that is usually over within a frame, and would only make the status bar flicker."""
+        timer = QTimer(lane, singleShot=True, interval=SLOW_MILLISECONDS)
+        timer.timeout.connect(partial(self._note_state, lane, text, True))
+
+        def follow(busy: bool) -> None:
+            (timer.start if busy else timer.stop)()
+            if lane in self._busy and not busy:
+                self._note_state(lane, text, False)
+
+        lane.busy_changed.connect(follow)
 
     def say(self, message: str) -> None:
         self._status.say(message)

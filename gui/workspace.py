@@ -75,6 +75,9 @@ class Workspace(QSplitter):
         self.focus.marks_changed.connect(lambda: self.data_panel.marks.show_rows(self.focus.marked))
         self.data_panel.marks.picked.connect(self.focus.mark)
         self.document.data_changed.connect(self._show_folds)
+        for pane in self.explore.panes:
+            self.activities.watch_if_slow(pane.lane, "Drawing")
+            self.activities.cancelled.connect(pane.note_cancel)
 
     @property
     def tab(self) -> str:

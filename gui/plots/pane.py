@@ -42,7 +42,7 @@ class Pane(Card):
         self.chooser.activated.connect(lambda: self.plot_chosen.emit(self.chooser.currentData()))
         self.plot: Plot | None = None
         self._subject: object = None  # the plot and the job that the canvas shows
-        self._outdated = False
+        self._outdated = self._awaited = False
         self._widths: Mapping[Any, int] = {}
         self.lane = Lane(self)
         self.lane.finished.connect(self._show)
@@ -84,8 +84,12 @@ class Pane(Card):
 
     def say(self, message: str) -> None:
         self.lane.cancel()
-        self._subject = None
+        self._subject, self._awaited = None, False
         super().say(message)
+
+    def note_cancel(self) -> None:
+        if self._awaited and not self.lane.busy:
+            self.say("Cancelled. Choose the plot again to draw it.")
 
     def _follow(self) -> None:
         # A drawing under way is finished first. Cancelling it at each step of a drag would draw nothing at all.
@@ -102,6 +106,7 @@ class Pane(Card):
             def work(stop: Stop, report: object) -> Drawing:
                 return _draw(plot, replace(view, stop=stop))
 
+            self._awaited = True
             self.lane.start(work)
 
     def showEvent(self, event: object) -> None:
@@ -109,6 +114,7 @@ class Pane(Card):
             self._follow()
 
     def _show(self, drawing: Drawing) -> None:
+        self._awaited = False
         self._show_controls(drawing.controls)
         self.canvas.area.in_motion = self._focus.dragging
         self.show_figure(drawing.figure)

@@ -1,4 +1,5 @@
 import threading
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.figures.figure import Points
 from engine.models.catalogue import MODELS
 from engine.models.declaration import Cost
 from engine.workers import stop_all
+from gui.plots.pane import _draw
 from tests.samples import classes, numbers, write_csv
 
 
@@ -249,3 +251,24 @@ def test_a_time_series_in_shuffled_folds_is_pointed_out_beside_the_design(app, t
     assert "Neighbouring rows are alike" in app.reads()
     app.choose("Design", "Contiguous blocks")
     assert "Neighbouring rows are alike" not in app.reads()
+
+
+def test_a_slow_plot_can_be_cancelled_and_drawn_again(app, two_classes, monkeypatch, qtbot):
+    def endless_curve(plot, view):
+        while plot.name == "curve":
+            view.stop.check()
+            time.sleep(0.01)
+        return _draw(plot, view)
+
+    app.open(two_classes, "kind")
+    pane = app.pane("curve")
+    with monkeypatch.context() as patch:
+        patch.setattr("gui.plots.pane._draw", endless_curve)
+        QTest.keyClick(pane.canvas.area, Qt.Key.Key_Left)
+        qtbot.waitUntil(app.window.status.cancel_button.isVisible)
+        app.click("Cancel")
+    assert [each for each in app.workspace.explore.panes if each.figure is None] == [pane]
+    assert "Cancelled" in app.reads()
+    assert not app.window.status.cancel_button.isVisible()
+    app.choose(pane.chooser, "Score curve")
+    assert pane.figure is not None
