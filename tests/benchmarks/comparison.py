@@ -17,7 +17,7 @@ from tests.benchmarks.task import Solution, Task
 
 SHORTEST_LIMIT = 0.5
 REPEAT_SECONDS = 1.0  # a peer that takes longer runs once
-START_SECONDS = 10.0
+START_SECONDS = 40.0  # skglm compiles for much of this
 COLUMNS = [
     *("Job", "Size", "Points", "Shrinklab", "Fastest peer", "Ratio", "Target", "Peak MB (limit)", "Peer's MB"),
     *("Objective", "Peer's", "Best score", "Peer's", "Other peers"),

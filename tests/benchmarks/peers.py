@@ -146,6 +146,15 @@ def _celer(x, y, alphas, second):
     return (Solution(np.ascontiguousarray(coef[:, :, k]), y.mean(axis=0)) for k in range(len(alphas)))
 
 
+def _skglm(x, y, alphas, second):
+    from skglm import ElasticNet
+
+    x, centred = np.asfortranarray(x), np.ascontiguousarray((y - y.mean(axis=0)).T)
+    model = ElasticNet(l1_ratio=l1_ratio(second), fit_intercept=False)
+    coef = np.array([model.path(x, target, alphas)[1] for target in centred])
+    return (Solution(np.ascontiguousarray(coef[:, :, k]), y.mean(axis=0)) for k in range(len(alphas)))
+
+
 def _ikpls(x, y, counts, _second):
     from ikpls.numpy import PLS
 
@@ -196,6 +205,13 @@ def _paths(solver: Solver) -> Callable[[Task], Peer]:
     return partial(Search, solver, True)
 
 
+def _compiled_paths(solver: Solver, task: Task) -> Peer:
+    """Compile before the workers are forked, so that none of them is timed doing it."""
+    x, y, _, _ = task.split(None)
+    list(solver(x[:, :50], y[:, :1], task.strengths[-1:], task.seconds[0]))
+    return Search(solver, True, task)
+
+
 def _points(solver: Solver) -> Callable[[Task], Peer]:
     return partial(Search, solver, False)
 
@@ -226,7 +242,8 @@ def python_peers(task: Task) -> dict[str, Callable[[Task], Peer]]:
         case "kernel-ridge":
             return {"himalaya": Himalaya}
         case "lasso" | "elastic-net":
-            return ({"celer": _paths(_celer)} if wide else {}) | {"enet_path": _paths(_coordinate_descent)}
+            working_sets = {"celer": _paths(_celer), "skglm": partial(_compiled_paths, _skglm)} if wide else {}
+            return working_sets | {"enet_path": _paths(_coordinate_descent)}
         case "pls":
             return {"ikpls": _paths(_ikpls)}
     raise ValueError(f"No peer is known for {task.method}.")
