@@ -10,12 +10,13 @@ import numpy as np
 
 from engine.solvers.stop import Stop
 from engine.validation.fit import Fit
+from engine.validation.fold_fits import OuterFold, inner_fit, outer_fold, refit
 from engine.validation.fold_sums import FoldSums
-from engine.validation.held_out import Kept, gather, keep, kept_outputs
+from engine.validation.held_out import gather
 from engine.validation.job import Job
 from engine.validation.pool import Stopwatch, run_all
 from engine.validation.result import Curve, ModelResult, Score
-from engine.validation.scoring import at_points, choose, evidence, evidence_from_outputs, fold_scores
+from engine.validation.scoring import at_points, choose, evidence_from_outputs, fold_scores
 from engine.validation.splits import Split
 
 SECONDS_BETWEEN_CURVES = 0.1
@@ -40,14 +41,6 @@ class Progress:
 Report = Callable[[Progress], None]
 
 
-@dataclass(frozen=True)
-class OuterFold:
-    train: np.ndarray  # (points,) scores
-    evidence: np.ndarray
-    converged: np.ndarray
-    kept: Kept
-
-
 def run_job(job: Job, stop: Stop, report: Report = lambda progress: None) -> ModelResult:
     watch = Stopwatch()
     sums = FoldSums(job, stop, watch)
@@ -63,16 +56,11 @@ def run_job(job: Job, stop: Stop, report: Report = lambda progress: None) -> Mod
     return replace(result, score=score, seconds={**result.seconds, "nested": watch.seconds})
 
 
-def _refit(job: Job, sums: FoldSums, stop: Stop) -> Fit:
-    rows = job.setup.dataset.training_rows
-    return sums.fit(rows) or job.fit(*job.setup.training, job.setup.dataset.y[rows], stop)
-
-
 def with_refit(result: ModelResult, stop: Stop) -> ModelResult:
     """Complete a result from a study file, which holds everything but the refit."""
     if result.refit is not None:
         return result
-    ((_, fit),) = run_all([partial(_refit, result.job, FoldSums(result.job, stop), stop)], stop, 1)
+    ((_, fit),) = run_all([partial(refit, result.job, FoldSums(result.job, stop), stop)], stop, 1)
     return replace(result, refit=fit)
 
 
@@ -80,10 +68,10 @@ def _curve(
     job: Job, sums: FoldSums, stop: Stop, report: Report, watch: Stopwatch
 ) -> tuple[ModelResult, list[OuterFold]]:
     outer = job.setup.plan.outer
-    tasks: list[Callable[[], Fit | OuterFold]] = [partial(_outer_fold, job, sums, split, stop) for split in outer]
+    tasks: list[Callable[[], Fit | OuterFold]] = [partial(outer_fold, job, sums, split, stop) for split in outer]
     # The refit stays in memory, so it starts late, but it is the longest fit, so it leads the last of them.
     refit_at = max(0, len(outer) + 1 - job.at_once)
-    tasks.insert(refit_at, partial(_refit, job, sums, stop))
+    tasks.insert(refit_at, partial(refit, job, sums, stop))
     whole, done, result, drawn = None, {}, None, 0.0
     for position, outcome in run_all(tasks, stop, job.at_once, watch):
         if isinstance(outcome, Fit):
@@ -116,56 +104,6 @@ def _summarize(job: Job, folds: dict[int, OuterFold], usable: np.ndarray) -> Mod
     return ModelResult(job, curve, int(shared[0]), chosen)
 
 
-def _fit_and_score(job: Job, sums: FoldSums, rows: np.ndarray, stop: Stop) -> tuple[Fit, np.ndarray]:
-    """Return the fit of these rows, and its (points, targets) scores on them."""
-    metric, y = job.setup.metric, job.setup.dataset.y.take(rows, axis=0)
-    if (fit := sums.fit(rows)) is not None and (errors := fit.training_errors()) is not None:
-        return fit, metric.score(errors, y)
-    preprocessor, x = job.setup.learn(rows)
-    fit = job.fit(preprocessor, x, y, stop)
-    stop.check()
-    if not metric.from_errors:
-        return fit, evidence(metric, fit, x, y, pooled=False)
-    errors = fit.training_errors()
-    return fit, metric.score(fit.squared_errors(x, y) if errors is None else errors, y)
-
-
-def _outer_fold(job: Job, sums: FoldSums, split: Split, stop: Stop) -> OuterFold:
-    setup, metric = job.setup, job.setup.metric
-    fit, train = _fit_and_score(job, sums, split.train, stop)
-    stop.check()
-    x_test, y_test = fit.preprocessor.apply(setup.dataset.x, split.test), setup.dataset.y[split.test]
-    outputs = kept_outputs(job, first=0)
-    if fit.classes:
-        # Class scores are computed once, for the metric and for the plots.
-        parts = [
-            (evidence_from_outputs(metric, [block], y_test, setup.pooled), keep([block], outputs, labels=True))
-            for block in fit.along(x_test, fit.classes)
-        ]
-        held_out, kept = np.concatenate([part[0] for part in parts]), Kept.join([part[1] for part in parts])
-    else:
-        errors = sums.squared_errors(fit, split)
-        held_out = evidence(metric, fit, x_test, y_test, setup.pooled) if errors is None else errors
-        kept = keep(fit.along(x_test, outputs.stop, outputs), outputs, labels=False)
-    return OuterFold(setup.over_targets(train), held_out, fit.converged, kept)
-
-
-def _inner_fit(
-    job: Job, sums: FoldSums, uses: list[tuple[Split, bool]], stop: Stop
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """Fit the training rows that these splits share, and return evidence from each split's test rows."""
-    setup, dataset, train = job.setup, job.setup.dataset, uses[0][0].train
-    fit = sums.fit(train) or job.fit(*setup.learn(train), dataset.y[train], stop)
-    evidences = []
-    for split, pooled in uses:
-        stop.check()
-        if (found := sums.squared_errors(fit, split)) is None:
-            x = fit.preprocessor.apply(dataset.x, split.test)
-            found = evidence(setup.metric, fit, x, dataset.y[split.test], pooled)
-        evidences.append(found)
-    return evidences, fit.converged
-
-
 def _nested_score(
     result: ModelResult, folds: list[OuterFold], sums: FoldSums, stop: Stop, report: Report, watch: Stopwatch
 ) -> Score:
@@ -189,7 +127,7 @@ def _inner_choices(
         for split in splits:
             sharing[id(split.train)].append((fold, split))
     users = list(sharing.values())
-    tasks = [partial(_inner_fit, job, sums, [(split, pooled[fold]) for fold, split in uses], stop) for uses in users]
+    tasks = [partial(inner_fit, job, sums, [(split, pooled[fold]) for fold, split in uses], stop) for uses in users]
     found: list[dict[Split, np.ndarray]] = [{} for _ in inner]
     usable = [fold.converged for fold in folds]
     points = np.empty((len(inner), len(result.chosen)), dtype=np.intp)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.errors import Refusal
+from engine.solvers.lapack import EPSILON
 from engine.solvers.scaling import column_moments, scale_rows
 from engine.study import Preprocessing
 
@@ -21,6 +22,7 @@ class Preprocessor:
     offset: np.ndarray
     scale: np.ndarray
     factor: np.ndarray  # 1 / scale, or zero for a column that varies only by rounding
+    resolution: np.ndarray  # about the size of each column's last digit, before centring
     axes: np.ndarray | None = None  # (features, components)
 
     @property
@@ -30,7 +32,7 @@ class Preprocessor:
     @property
     def rounding(self) -> np.ndarray | float:
         """As in `Problem`. PCA leaves out directions that are this small."""
-        return 2 * np.spacing(np.abs(self.mean)) * self.factor if self.axes is None else 0.0
+        return 2 * self.resolution * self.factor if self.axes is None else 0.0
 
     def apply(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
         values = self._scaled(*_prepared(x, rows, self.fill, self.steps))
@@ -54,8 +56,9 @@ class Preprocessor:
 def learn(x: np.ndarray, rows: np.ndarray, steps: Preprocessing, has_missing: bool) -> tuple[Preprocessor, np.ndarray]:
     """Learn the steps from `rows`, and return them with those rows transformed."""
     fill = _known_means(x.take(rows, axis=0)) if has_missing else None
+    largest = _largest_filtered(x, rows, steps) if steps.savgol_derivative else 0.0
     x, rows = _prepared(x, rows, fill, steps)
-    learned = centring(steps, x[rows[0]].copy(), *column_moments(x, rows), fill)
+    learned = centring(steps, x[rows[0]].copy(), *column_moments(x, rows), fill, largest)
     values = learned._scaled(x, rows)
     if not steps.pca:
         return learned, values
@@ -64,16 +67,27 @@ def learn(x: np.ndarray, rows: np.ndarray, steps: Preprocessing, has_missing: bo
 
 
 def centring(
-    steps: Preprocessing, anchor: np.ndarray, offset: np.ndarray, variance: np.ndarray, fill: np.ndarray | None = None
+    steps: Preprocessing,
+    anchor: np.ndarray,
+    offset: np.ndarray,
+    variance: np.ndarray,
+    fill: np.ndarray | None = None,
+    largest: float = 0.0,
 ) -> Preprocessor:
-    """Return the steps before PCA, for columns whose means are `anchor` + `offset`."""
+    """Return the steps before PCA, for columns whose means are `anchor` + `offset`.
+
+    Columns that are differences of larger numbers have only the digits of the `largest` of those.
+    """
     spread = np.sqrt(variance)
     if not np.isfinite(spread).all():
         raise Refusal("A feature holds numbers too large to square, beyond about 1e150. Rescale it.")
     # A column that varies only in its last digits is constant, or a model would make a feature of rounding.
-    varies = spread > 4 * np.spacing(np.abs(anchor))
+    resolution = EPSILON * np.maximum(np.abs(anchor + offset), largest)
+    varies = spread > 4 * resolution
     scale = np.where(steps.standardize & varies, spread, 1.0)
-    return Preprocessor(steps, fill, anchor, offset, scale, np.where(varies | (spread == 0), 1 / scale, 0.0))
+    return Preprocessor(
+        steps, fill, anchor, offset, scale, np.where(varies | (spread == 0), 1 / scale, 0.0), resolution
+    )
 
 
 def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
@@ -105,6 +119,11 @@ def check_steps(steps: Preprocessing, rows: int, features: int) -> None:
         raise Refusal(f"The Savitzky-Golay window must be odd, at least 3 and at most the {features} features.")
     if steps.savgol_derivative and not window:
         raise Refusal("A Savitzky-Golay derivative needs a window.")
+
+
+def _largest_filtered(x: np.ndarray, rows: np.ndarray, steps: Preprocessing) -> float:
+    """Return a bound on the values that enter the Savitzky-Golay filter."""
+    return x.shape[1] ** 0.5 if steps.snv else float(np.fmax.reduce(np.abs(x[rows]), axis=None, initial=0))
 
 
 def _known_means(values: np.ndarray) -> np.ndarray:

@@ -36,6 +36,23 @@ def test_a_column_repeated_from_another_zero_shares_its_weight(model, zero):
     np.testing.assert_allclose(weights, np.r_[expected, expected[0]], rtol=1e-5)
 
 
+@pytest.mark.parametrize("snv", [False, True])
+@pytest.mark.parametrize("derivative", [1, 2])
+def test_the_derivative_of_a_flat_band_is_no_feature(snv, derivative):
+    data = numbers(features=30)
+    data.x[:, :15] = data.x[:, :1]
+    fit = fitted(data, "ridge", Preprocessing(snv, 7, derivative)).refit
+    weights = fit.weights_at(np.array([20]))[0][0]
+    assert np.abs(weights[:12]).max() < 1e-9 < np.abs(weights[12:]).min()
+
+
+@pytest.mark.parametrize("derivative", [1, 2])
+def test_least_squares_on_derivatives_does_not_depend_on_the_baseline(derivative):
+    data, steps = numbers(features=30), Preprocessing(savgol_window=7, savgol_derivative=derivative)
+    low, high = (fitted(replace(data, x=data.x + baseline), "ols", steps) for baseline in (0, 1e5))
+    assert high.score.mean == pytest.approx(low.score.mean)
+
+
 @pytest.mark.parametrize(("model", "grid"), [("ols", []), ("ridge", [1e-20])])
 @pytest.mark.parametrize("targets", [1, 30])
 def test_wide_data_in_very_different_units_is_fitted_exactly(model, grid, targets):
