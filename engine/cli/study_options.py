@@ -6,7 +6,7 @@ from typing import get_args
 from engine.errors import Refusal
 from engine.models.catalogue import MODELS
 from engine.study import Design, ModelSpec, Preprocessing, Validation
-from engine.validation.job import parse_values
+from engine.validation.grid import parse_values
 from engine.validation.metrics import METRICS
 
 _OPTIONS = {option.name: option for model in MODELS.values() for option in model.options}

@@ -8,8 +8,8 @@ from engine.figures.figure import Axis, Figure, Layer, Line, Rule
 from engine.figures.samples import COLOUR, by_choice
 from engine.figures.view import Control, Plot, View, remembered
 from engine.figures.weights_by_feature import refit_warning
+from engine.solvers.moments import column_squares
 from engine.solvers.path import LatentPath
-from engine.solvers.ridge import column_squares
 from engine.validation.latent_folds import LatentFolds, LatentScores, latent_folds, latent_scores_of
 from engine.validation.metrics import pearson
 

@@ -18,7 +18,7 @@ from engine.figures.layout import padded
 from engine.figures.samples import COLOUR, by_choice
 from engine.figures.view import Control, Plot, View, remembered
 from engine.figures.weights_by_feature import refit_warning
-from engine.solvers.ridge import column_squares
+from engine.solvers.moments import column_squares
 
 CONFIDENCE = 0.95
 

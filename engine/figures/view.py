@@ -14,7 +14,7 @@ from engine.figures.figure import Figure
 from engine.models.declaration import Model
 from engine.solvers.stop import Stop
 from engine.validation.fit import Fit
-from engine.validation.job import Grid
+from engine.validation.grid import Grid
 from engine.validation.result import HeldOut, ModelResult
 from engine.validation.setup import Setup
 

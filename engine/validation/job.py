@@ -1,6 +1,5 @@
 """One model on one Setup: its grid, its forecast cost, and the fit of one training set."""
 
-import math
 import time
 from dataclasses import dataclass
 from functools import cache
@@ -10,65 +9,19 @@ import psutil
 
 from engine.errors import Refusal
 from engine.models.catalogue import MODELS
-from engine.models.declaration import Model, Parameter, Problem, Size
+from engine.models.declaration import Model, Problem, Size
 from engine.solvers.moments import Moments
 from engine.solvers.stop import Stop
-from engine.study import ModelSpec
+from engine.study import ModelSpec, Preprocessing
 from engine.validation.fit import Fit, OneClassPath
+from engine.validation.grid import Grid, check_values
 from engine.validation.pool import thread_count
-from engine.validation.preprocessing import Preprocessor
+from engine.validation.preprocessing import Preprocessor, learn
 from engine.validation.setup import Setup
 
-MOST_GRID_VALUES = 1000
 TYPICAL_POINTS = 40
 GIGABYTE = 1e9
 LARGEST_TARGET = 1e100
-
-
-@dataclass(frozen=True, eq=False)
-class Grid:
-    """Points run through the strengths, strongest penalty first, for each value of the second parameter in turn."""
-
-    model: Model
-    strengths: np.ndarray
-    seconds: np.ndarray  # empty where there is no second parameter
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return max(1, len(self.seconds)), len(self.strengths)
-
-    def __len__(self) -> int:
-        return math.prod(self.shape)
-
-    @property
-    def second_of_each_path(self) -> list[float | None]:
-        return self.seconds.tolist() or [None]
-
-    @property
-    def rising(self) -> np.ndarray:
-        """The positions of the strengths from the smallest value up, which is also each one's rank."""
-        return np.argsort(self.strengths)
-
-    def place(self, point: int) -> tuple[int, int]:
-        """Return the positions of the second parameter and of the strength."""
-        return divmod(int(point), len(self.strengths))
-
-    def point(self, second: int, strength: int) -> int:
-        return second * len(self.strengths) + strength
-
-    def values(self, point: int) -> dict[str, float]:
-        second, strength = self.place(point)
-        values: dict[str, float] = {}
-        if (parameter := self.model.strength) is not None:
-            values[parameter.name] = (int if parameter.scale == "count" else float)(self.strengths[strength])
-        if self.model.second is not None and len(self.seconds):
-            values[self.model.second.name] = float(self.seconds[second])
-        return values
-
-    def describe(self, point: int) -> str:
-        parameters = (self.model.strength, self.model.second)
-        pairs = zip(filter(None, parameters), self.values(point).values(), strict=False)
-        return ", ".join(parameter.describe(value) for parameter, value in pairs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +70,7 @@ class Job:
 
 def plan_job(setup: Setup, spec: ModelSpec) -> Job:
     """Check that the model suits the data and fits in memory, and find its grid."""
-    dataset, model, started = setup.dataset, MODELS[spec.model], time.perf_counter()
+    dataset, model = setup.dataset, MODELS[spec.model]
     if dataset.task not in model.tasks:
         raise Refusal(f"{model.label} predicts {model.tasks[0]}, but “{dataset.targets[0]}” is read as {dataset.task}.")
     if max(dataset.y.max(), -dataset.y.min()) > LARGEST_TARGET:
@@ -128,6 +81,8 @@ def plan_job(setup: Setup, spec: ModelSpec) -> Job:
     outputs = len(dataset.classes or dataset.targets)
     # Default grids read the data, which a job that is too large should be spared.
     _fits_at_once(model, Size(rows, features, outputs, len(spec.grid) or TYPICAL_POINTS), options)
+    _load_compiled_code()
+    started = time.perf_counter()
 
     @cache  # a given grid needs no look at the data, and its fits can then start at once
     def problem() -> Problem:
@@ -152,28 +107,10 @@ def options_of(spec: ModelSpec) -> dict[str, str]:
     return {option.name: given.get(option.name, option.choices[0]) for option in MODELS[spec.model].options}
 
 
-def parse_values(parameter: Parameter, text: str) -> tuple[float, ...]:
-    """Read values divided by commas, semicolons or spaces."""
-    values = []
-    for word in text.replace(",", " ").replace(";", " ").split():
-        try:
-            values.append(float(word))
-        except ValueError:
-            raise Refusal(f"“{word}” is not a number. List the values of {parameter.name}, such as 1, 2, 5.") from None
-    check_values(parameter, tuple(values))
-    return tuple(values)
-
-
-def check_values(parameter: Parameter, values: tuple[float, ...]) -> None:
-    if len(values) > MOST_GRID_VALUES:
-        raise Refusal(f"{parameter.name} has {len(values):,} values, and the limit is {MOST_GRID_VALUES:,}.")
-    zero_allowed = parameter.scale == "linear"
-    for value in values:
-        if not (math.isfinite(value) and 0 <= value <= parameter.maximum and (value > 0 or zero_allowed)):
-            allowed = f"between 0 and {parameter.maximum:g}" if zero_allowed else "a finite number above 0"
-            raise Refusal(f"{parameter.name} must be {allowed}, not {value:g}.")
-        if parameter.scale == "count" and value != int(value):
-            raise Refusal(f"{parameter.name} must be a whole number, not {value:g}.")
+@cache
+def _load_compiled_code() -> None:
+    """The first use of numba takes a while, which is no part of any model's time."""
+    learn(np.eye(2), np.arange(2), Preprocessing(), has_missing=False)
 
 
 def _problem(

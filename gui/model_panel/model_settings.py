@@ -12,7 +12,8 @@ from engine.models.catalogue import MODELS
 from engine.models.class_options import CLASS_WEIGHT, MULTICLASS
 from engine.models.declaration import Parameter
 from engine.study import ModelSpec
-from engine.validation.job import options_of, parse_values
+from engine.validation.grid import parse_values
+from engine.validation.job import options_of
 from gui.controls import check_box, option_choice
 from gui.document import Document
 from gui.widgets import Choice, Folding, Form, Message, described
