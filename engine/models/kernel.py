@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.errors import Refusal
 from engine.models.class_options import CLASS_WEIGHT, row_weights
 from engine.models.declaration import Cost, Model, Option, Parameter, Problem, Size, decades
 from engine.models.ridge import ALPHA, alphas_around, default_alphas, ridge_cost, shifted_cost
@@ -24,11 +25,19 @@ KERNEL = Option(
     "and polynomial is (γ x·x′ + 1)³.",
     KERNELS,
 )
+LARGEST_BASE = 1e80  # of the polynomial kernel's cube
 
 
 def kernel_of(options: Mapping[str, str], gamma: float | None) -> Kernel:
     """Return the kernel that a model with these options uses."""
     return Kernel(options[KERNEL.name], 1.0 if gamma is None else gamma)
+
+
+def _usable_kernel(problem: Problem, gamma: float | None) -> Kernel:
+    kernel = kernel_of(problem.options, gamma)
+    if kernel.kind == "polynomial" and np.vecdot(problem.x, problem.x).max() > LARGEST_BASE / kernel.gamma:
+        raise Refusal(f"γ = {kernel.gamma:g} makes the polynomial kernel overflow. Choose a smaller γ.")
+    return kernel
 
 
 def _mean_square(x: np.ndarray) -> float:
@@ -73,7 +82,7 @@ def _default_alphas(problem: Problem) -> np.ndarray:
 
 
 def _fit_ridge(problem: Problem, alphas: np.ndarray, gamma: float | None, stop: Stop) -> Path:
-    x, kernel = problem.x, kernel_of(problem.options, gamma)
+    x, kernel = problem.x, _usable_kernel(problem, gamma)
     if kernel.kind != "linear" and x.shape[1] > len(x) and not problem.shared:
         problem.shared["products"] = lapack.gram(x, True, stop)  # on wide data, the dear part of every γ's kernel
     return kernel_ridge_path(x, problem.y, alphas, kernel, stop, problem.shared.get("products"))
@@ -95,7 +104,7 @@ def _default_cs(problem: Problem) -> np.ndarray:
 
 
 def _fit_svm(problem: Problem, cs: np.ndarray, gamma: float | None, stop: Stop) -> Path:
-    return kernel_svm_path(problem.x, problem.y, row_weights(problem), cs, kernel_of(problem.options, gamma), stop)
+    return kernel_svm_path(problem.x, problem.y, row_weights(problem), cs, _usable_kernel(problem, gamma), stop)
 
 
 def _svm_cost(size: Size, options: Mapping[str, str]) -> Cost:

@@ -6,13 +6,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
-# Sums may be reordered, so that they vectorize, but infinities keep their meaning.
-VECTORIZE = {"reassoc", "contract"}
-compiled = njit(nogil=True, cache=True, fastmath=VECTORIZE, error_model="numpy")
-# Unsigned indices spare the test for negative ones, which would keep the loops from vectorizing.
-unsigned = np.uint64
+from engine.solvers.compiling import compiled, inner, unsigned
 
 
 @compiled
@@ -57,7 +52,7 @@ def solve_upper(upper: np.ndarray, size: int, values: np.ndarray, out: np.ndarra
         out[i], out[i + 1], out[i + 2], out[i + 3] = a, b, c, d
 
 
-@compiled
+@inner
 def factorize(upper: np.ndarray, size: int, jitter: float, stop_flag: np.ndarray) -> None:
     """Make R from a matrix in the lower triangle of `upper`, with its diagonal larger by the share `jitter`."""
     sums, last = np.empty((2, 4)), size - 1
@@ -85,7 +80,7 @@ def factorize(upper: np.ndarray, size: int, jitter: float, stop_flag: np.ndarray
                         upper[row, column] = upper[column, row] = value / upper[column, column]
 
 
-@compiled
+@inner
 def append(upper: np.ndarray, size: int, column: np.ndarray, diagonal: float, jitter: float) -> None:
     """Write column `size` of R for a new variable, and overwrite its matrix `column` with R⁻ᵀ column.
 
@@ -98,7 +93,7 @@ def append(upper: np.ndarray, size: int, column: np.ndarray, diagonal: float, ji
     upper[size, size] = math.sqrt(abs(diagonal) + jitter)
 
 
-@compiled
+@inner
 def remove(upper: np.ndarray, size: int, position: int, solved: np.ndarray) -> None:
     """Take a variable out by Givens rotations, and keep `solved`, some R⁻ᵀ b, true for the rest of b."""
     one = unsigned(1)

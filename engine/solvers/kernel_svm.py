@@ -1,6 +1,5 @@
 """The kernel SVM of scikit-learn's SVC, one class against one, at every C from one kernel matrix."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -10,7 +9,8 @@ import numpy as np
 from engine.solvers.coding import Coding
 from engine.solvers.kernels import Kernel
 from engine.solvers.path import ALL, BLOCK_VALUES, Path, blocks, joined
-from engine.solvers.smo import solve_pairs
+from engine.solvers.smo.path import solve_pairs
+from engine.solvers.stepping import with_stepping_stones
 from engine.solvers.stop import Stop
 
 
@@ -101,10 +101,9 @@ def kernel_svm_path(
     order = np.argsort(labels, kind="stable")
     starts = np.r_[0, np.cumsum(np.bincount(labels))].astype(np.int64)
     matrix = kernel.gram(x[order], stop)
-    ladder = _ladder(cs, easy=1 / (matrix.diagonal().mean() or 1))
-    duals, intercept, solved = solve_pairs(matrix, starts, weights[order].astype(float), ladder, stop.flag)
+    visited, points = with_stepping_stones(cs, start=1 / (matrix.diagonal().mean() or 1))
+    duals, intercept, solved = solve_pairs(matrix, starts, weights[order].astype(float), visited, stop.flag)
     stop.check()
-    points = np.searchsorted(ladder, cs)
     duals, intercept, spans = duals[points], intercept[points], [slice(*ends) for ends in pairwise(starts)]
     changes = np.flatnonzero((duals[1:] != duals[:-1]).any(axis=(1, 2)) | (intercept[1:] != intercept[:-1]).any(axis=1))
     members, by_class = [order[span] for span in spans], [duals[:, :, span] for span in spans]
@@ -114,12 +113,3 @@ def kernel_svm_path(
         decisions = path.decisions(lambda label, weights: weights @ matrix[spans[label]], len(x))
         path.training_decisions = decisions[:, np.argsort(order)]
     return path
-
-
-def _ladder(cs: np.ndarray, easy: float) -> np.ndarray:
-    """Return the values of C in rising order, with rungs added so that no start is far from its solution."""
-    ladder = [min(easy, cs.min())]
-    for c in np.unique(cs[cs > ladder[0]]):
-        rungs = math.ceil(math.log10(c / ladder[-1]) - 0.01)
-        ladder += [*np.geomspace(ladder[-1], c, rungs + 1)[1:-1], c]
-    return np.array(ladder, dtype=float)

@@ -1,7 +1,6 @@
-"""Minimise ½wᵀGw − cᵀw + λ‖w‖₁ for a positive semi-definite G, from Python or from compiled code.
+"""Minimise ½wᵀGw − cᵀw + λ‖w‖₁ for a positive semi-definite G, by active sets.
 
-Coordinate descent finds most of the support cheaply, but crawls where columns are collinear. An active-set method
-then solves for the non-zero weights exactly, through a Cholesky factor that follows them as they enter and leave.
+The non-zero weights are solved for exactly, through a Cholesky factor that follows them as they enter and leave.
 """
 
 import math
@@ -9,7 +8,7 @@ import math
 import numpy as np
 
 from engine.solvers import cholesky
-from engine.solvers.cholesky import compiled
+from engine.solvers.compiling import inlined, inner
 
 # Relative to G's diagonal. It only damps the steps, so the solution is that of G itself.
 JITTER = 2e-14
@@ -18,13 +17,12 @@ ROUNDING = 1e-15
 # The error is usually within this share of that bound. On nearly collinear columns it is worth a few more rounds.
 USUAL_ROUNDING = 0.05
 POLISHING_ROUNDS = 8
-MAX_SWEEPS = 30
 MAX_ADMITTED = 200  # between two looks at the stop flag
 MAX_IDLE_ROUNDS = 60
 QUICK_TO_FACTORIZE = 80  # members; an old factor would cost more in extra steps
 
 
-@compiled
+@inlined
 def solve_l1_quadratic(
     gram: np.ndarray, linear: np.ndarray, penalty: float, weights: np.ndarray, tolerance: float, stop_flag: np.ndarray
 ) -> bool:
@@ -34,13 +32,15 @@ def solve_l1_quadratic(
     rounding error. A raised `stop_flag` gives False. Arrays are C-ordered float64, and G is stored in full.
     """
     count = len(linear)
-    _descend(gram, linear, penalty, weights, stop_flag)
+    for j in range(count):
+        if gram[j, j] <= 0:
+            weights[j] = 0.0
     slope, upper, members = np.empty(count), np.empty((count, count)), np.empty(count, np.int64)
     size = prepare(gram, linear, weights, slope, upper, members, 0.0, stop_flag)
     return settle(gram, linear, penalty, 0.0, weights, slope, upper, members, size, 0.0, tolerance, stop_flag)[0]
 
 
-@compiled
+@inner
 def prepare(
     gram: np.ndarray,
     linear: np.ndarray,
@@ -62,36 +62,7 @@ def prepare(
     return size
 
 
-@compiled
-def _descend(gram: np.ndarray, linear: np.ndarray, penalty: float, weights: np.ndarray, stop_flag: np.ndarray) -> None:
-    """Sweep the coordinates until no weight changes its sign."""
-    count = len(linear)
-    slope = linear.copy()
-    for j in range(count):
-        if gram[j, j] <= 0:
-            weights[j] = 0.0
-        weight = weights[j]
-        if weight != 0:
-            for k in range(count):
-                slope[k] -= weight * gram[j, k]
-    for _ in range(MAX_SWEEPS):
-        steady = True
-        for j in range(count):
-            if gram[j, j] <= 0:
-                continue
-            old = weights[j]
-            pull = slope[j] + gram[j, j] * old
-            new = math.copysign(abs(pull) - penalty, pull) / gram[j, j] if abs(pull) > penalty else 0.0
-            if new != old:
-                steady = steady and new * old > 0
-                weights[j] = new
-                for k in range(count):
-                    slope[k] -= (new - old) * gram[j, k]
-        if steady or stop_flag[0]:
-            return
-
-
-@compiled
+@inner
 def _update_slope(
     gram: np.ndarray, linear: np.ndarray, weights: np.ndarray, members: np.ndarray, size: int, slope: np.ndarray
 ) -> None:
@@ -112,7 +83,7 @@ def _update_slope(
             slope[j] -= wa * gram[a, j]
 
 
-@compiled
+@inner
 def _factorize(
     gram: np.ndarray, shift: float, upper: np.ndarray, members: np.ndarray, size: int, stop_flag: np.ndarray
 ) -> None:
@@ -124,7 +95,7 @@ def _factorize(
     cholesky.factorize(upper, size, JITTER, stop_flag)
 
 
-@compiled
+@inner
 def settle(
     gram: np.ndarray,
     linear: np.ndarray,
@@ -190,7 +161,7 @@ def settle(
     return False, size, shift
 
 
-@compiled
+@inner
 def _admit(
     gram: np.ndarray,
     l1: float,
@@ -229,7 +200,7 @@ def _admit(
     return size
 
 
-@compiled
+@inner
 def _advance(
     weights: np.ndarray,
     upper: np.ndarray,

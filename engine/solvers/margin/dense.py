@@ -4,17 +4,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite.binding import add_symbol
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
-_SHARED: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-# Only compiled code may call a function that has no wrapper for Python, which makes it quicker to compile.
-_INNER: dict[str, Any] = {**_SHARED, "no_cpython_wrapper": True}
-entry_point = njit(nogil=True, **_SHARED)
-compiled = njit(**_INNER)
-# Sums may be reordered, so that they use vector instructions.
-vectorized = njit(fastmath={"reassoc", "contract", "nsz"}, **_INNER)
+from engine.solvers.compiling import compiled, inner
 
 LOWER = ord("U")  # Fortran sees our matrices transposed
 UNTRANSPOSED, TRANSPOSED, LEFT = ord("N"), ord("T"), ord("L")
@@ -44,7 +38,7 @@ def _stack_pointer(_typing: Any, value: Any) -> Any:
 _ref: Any = intrinsic(_stack_pointer)
 
 
-@compiled
+@inner
 def add_outer_products(matrix: np.ndarray, rows: np.ndarray, factor: float) -> None:
     """Add factor · rowsᵀ rows to `matrix`."""
     lower, plain = _ref(np.uint8(LOWER)), _ref(np.uint8(UNTRANSPOSED))
@@ -52,7 +46,7 @@ def add_outer_products(matrix: np.ndarray, rows: np.ndarray, factor: float) -> N
     _dsyrk(lower, plain, size, count, _ref(factor), rows.ctypes, size, _ref(1.0), matrix.ctypes, size)
 
 
-@entry_point
+@compiled
 def cholesky(matrix: np.ndarray, size: int, stop: np.ndarray) -> bool:
     """Factor the leading `size` rows and columns in place. False: they are not positive definite, or `stop` rose."""
     status = np.empty(1, np.int32)
@@ -72,7 +66,7 @@ def cholesky(matrix: np.ndarray, size: int, stop: np.ndarray) -> bool:
     return True
 
 
-@vectorized
+@inner
 def cholesky_solve(factor: np.ndarray, vector: np.ndarray) -> None:
     """Overwrite `vector` with the solution of factor factorᵀ x = vector."""
     for i in range(len(vector)):
@@ -86,7 +80,7 @@ def cholesky_solve(factor: np.ndarray, vector: np.ndarray) -> None:
             vector[j] -= value * factor[i, j]
 
 
-@vectorized
+@inner
 def dot(first: np.ndarray, second: np.ndarray) -> float:
     """Return the inner product over the length of `first`."""
     total = 0.0
@@ -95,7 +89,7 @@ def dot(first: np.ndarray, second: np.ndarray) -> float:
     return total
 
 
-@vectorized
+@inner
 def total(values: np.ndarray) -> float:
     result = 0.0
     for j in range(len(values)):
@@ -103,20 +97,20 @@ def total(values: np.ndarray) -> float:
     return result
 
 
-@compiled
+@inner
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     """Slice assignment does the same, but takes seconds to compile."""
     for j in range(len(source)):
         target[j] = source[j]
 
 
-@vectorized
+@inner
 def add_scaled(target: np.ndarray, factor: float, source: np.ndarray) -> None:
     for j in range(len(source)):
         target[j] += factor * source[j]
 
 
-@vectorized
+@inner
 def decide(x: np.ndarray, model: np.ndarray, decisions: np.ndarray) -> None:
     """Write x w + b into `decisions`, where `model` is w followed by b."""
     last = len(x) - 1
@@ -134,7 +128,7 @@ def decide(x: np.ndarray, model: np.ndarray, decisions: np.ndarray) -> None:
         decisions[c], decisions[d] = sum_c + model[-1], sum_d + model[-1]
 
 
-@vectorized
+@inner
 def sum_rows(x: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
     """Write xᵀ factors, followed by the sum of the factors, into `sums`."""
     used, count = np.empty(len(x), np.int64), 0

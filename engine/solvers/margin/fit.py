@@ -18,12 +18,8 @@ from engine.solvers.margin.loss import Loss, best_constant
 from engine.solvers.margin.row_space import row_space, useful_kernel
 from engine.solvers.margin.wide_paths import BasisPath, SparsePath
 from engine.solvers.path import LinearPath, Path
+from engine.solvers.stepping import with_stepping_stones
 from engine.solvers.stop import Stop
-
-# Newton's method is quick from a nearby optimum, so greater leaps in C are made in several steps.
-LONGEST_LEAP = 10.5
-# This far either side of where a path starts, C no longer matters in floating point, and beyond lies overflow.
-WIDEST_RATIO = 1e60
 
 Solution = tuple[np.ndarray, np.ndarray, np.ndarray]  # of one output: weights (points, features), intercepts, failures
 
@@ -55,8 +51,7 @@ def fit_path(
 ) -> Path:
     """Fit centred `x` (rows, features) to class codes `y`, with a `weight` on each row, at each rising C."""
     start = l2_start(x) if objective.penalty == "l2" else l1_start(x, y, coding, weight)
-    strengths = np.clip(strengths, start / WIDEST_RATIO, start * WIDEST_RATIO)
-    task = _Task(objective, *_with_stepping_stones(strengths, start), stop)
+    task = _Task(objective, *with_stepping_stones(strengths, start), stop)
     solve = _solve_pairs if coding.pairwise and coding.outputs > 1 else _solve_all_rows
     rows, features = x.shape
     if features <= rows:
@@ -68,18 +63,6 @@ def fit_path(
     if path.intercept.size > rows:
         return BasisPath(path, space.restore(np.eye(rows)))
     return replace(path, coef=space.restore(path.coef.reshape(-1, rows)).reshape(*path.intercept.shape, features))
-
-
-def _with_stepping_stones(strengths: np.ndarray, start: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the values of C to visit, and where `strengths` are among them. Up to `start`, any C is easy."""
-    visited, asked = [], []
-    for strength in strengths.tolist():
-        leaps = math.ceil(math.log(strength / start, LONGEST_LEAP))
-        visited += [start * (strength / start) ** (leap / leaps) for leap in range(1, leaps)]
-        asked.append(len(visited))
-        visited.append(strength)
-        start = max(start, strength)
-    return np.array(visited, dtype=float), np.array(asked)
 
 
 def _solve_all_rows(

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.solvers.margin.dense import add_outer_products, compiled, entry_point, total
+from engine.solvers.compiling import compiled, inner
+from engine.solvers.margin.dense import add_outer_products, total
 
 # A row is left alone while its curvature is within this share of the one that the matrix holds.
 STALE_SHARE = 0.2
@@ -19,12 +20,12 @@ class Hessian(NamedTuple):
     peak: np.ndarray  # (1,): the largest Σ held since it was last summed afresh
 
 
-@entry_point
+@compiled
 def empty_hessian(rows: int, features: int) -> Hessian:
     return Hessian(np.zeros((features + 1, features + 1)), np.zeros(rows), np.zeros(1))
 
 
-@compiled
+@inner
 def flatten(curvature: np.ndarray, negligible: float) -> None:
     """Drop the rows whose curvature is below `negligible` and far below the mean, as they hardly steer a step."""
     floor = min(negligible, 0.03 * total(curvature) / len(curvature))
@@ -33,13 +34,13 @@ def flatten(curvature: np.ndarray, negligible: float) -> None:
             curvature[i] = 0.0
 
 
-@compiled
+@inner
 def forget(hessian: Hessian) -> None:
     """Have the next update sum the matrix afresh."""
     hessian.peak[0] = np.inf
 
 
-@compiled
+@inner
 def count_rows(held: np.ndarray, curvature: np.ndarray) -> tuple[int, int]:
     """Return how many rows are stale, and how many are curved."""
     stale = curved = 0
@@ -49,7 +50,7 @@ def count_rows(held: np.ndarray, curvature: np.ndarray) -> tuple[int, int]:
     return stale, curved
 
 
-@entry_point
+@compiled
 def update_hessian(hessian: Hessian, x: np.ndarray, curvature: np.ndarray, stop: np.ndarray) -> None:
     matrix, held, peak = hessian
     rows, features = x.shape

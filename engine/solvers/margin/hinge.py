@@ -6,7 +6,8 @@ variables off its slopes. The corner is sharpened from round to round, until the
 
 import numpy as np
 
-from engine.solvers.margin.dense import compiled, decide, dot, entry_point
+from engine.solvers.compiling import compiled, inlined, inner
+from engine.solvers.margin.dense import copy, decide, dot
 from engine.solvers.margin.l2 import Workspace, minimise_l2
 from engine.solvers.margin.loss import Loss, record
 from engine.solvers.path import blocks
@@ -19,7 +20,7 @@ LEAST_WIDTH = 1e-7
 LEAST_SPREAD = 1e-4
 
 
-@compiled
+@inlined
 def _minimise(
     work: Workspace,
     loss: Loss,
@@ -33,7 +34,7 @@ def _minimise(
     sign, weight, knee = loss.sign, loss.weight, loss.knee
     rows = len(sign)
     decide(work.x, model, decisions)
-    width, stiffness = FIRST_WIDTH, 0.0
+    width, stiffness, closed, best = FIRST_WIDTH, 0.0, False, np.empty(len(model))
     least_spread = max(LEAST_SPREAD, 0.01 * work.row_square / ridge)
     allowed = GAP_TOLERANCE * min(1.0, least_spread) * dot(weight, duals)
     spread, largest = _scales(decisions, model[-1], duals, least_spread)
@@ -44,7 +45,7 @@ def _minimise(
         rounded = Loss(False, sign, weight, knee, stiffness, 1.0)
         steps = minimise_l2(work, rounded, ridge, model, decisions, 0.01 * allowed, stop)
         if steps == 0:
-            return False
+            break
         # With w optimal for the new duals, the gap is what complementary slackness lacks.
         objective, gap = 0.5 * ridge * dot(model[:-1], model), 0.0
         for i in range(rows):
@@ -56,11 +57,17 @@ def _minimise(
         allowed = GAP_TOLERANCE * spread * objective
         if gap <= allowed:
             return True
+        if gap <= GAP_TOLERANCE * objective:
+            closed = True
+            copy(model, best)
         width = max(LEAST_WIDTH, width / (30.0 if steps <= 2 else 4.0))
-    return False
+    if closed:  # the stricter test, which pins down tiny weights too, was out of reach
+        copy(best, model)
+        decide(work.x, model, decisions)
+    return closed
 
 
-@compiled
+@inner
 def _scales(decisions: np.ndarray, intercept: float, duals: np.ndarray, least_spread: float) -> tuple[float, float]:
     """Return the spread of the decision values, at most 1, and the largest dual variable."""
     squares = largest = 0.0
@@ -72,7 +79,7 @@ def _scales(decisions: np.ndarray, intercept: float, duals: np.ndarray, least_sp
     return min(1.0, max(least_spread, np.sqrt(squares / len(decisions)))), largest
 
 
-@entry_point
+@compiled
 def _path(
     work: Workspace, loss: Loss, strengths: np.ndarray, models: np.ndarray, failed: np.ndarray, stop: np.ndarray
 ) -> None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.solvers.compiling import inner
 from engine.solvers.margin.dense import (
     add_scaled,
     cholesky,
     cholesky_solve,
-    compiled,
     copy,
     decide,
     dot,
@@ -62,7 +62,7 @@ def restart(work: Workspace, hessian: Hessian, scale: float) -> None:
     work.factor_ridge[0] = 0.0
 
 
-@compiled
+@inner
 def _factor_rows(work: Workspace, curvature: np.ndarray, ridge: float, stop: np.ndarray) -> bool:
     """Factor kernel + ridge / curvature over the curved rows, which is cheaper when they are few."""
     kernel, factor, chosen = work.kernel, work.factor, work.factor_rows
@@ -79,14 +79,14 @@ def _factor_rows(work: Workspace, curvature: np.ndarray, ridge: float, stop: np.
             factor[i, j] = kernel[chosen[i], chosen[j]]
         factor[i, i] += ridge / curvature[chosen[i]]
         work.unit_solution[i] = 1.0
-    if not cholesky(factor, size, stop):
+    if not cholesky(factor, int(size), stop):
         return False
     cholesky_solve(factor, work.unit_solution[:size])
     work.factor_size[0] = size
     return True
 
 
-@compiled
+@inner
 def _factor_features(work: Workspace, curvature: np.ndarray, ridge: float, stop: np.ndarray) -> None:
     update_hessian(work.hessian, work.x, curvature, stop)
     matrix, factor = work.hessian.matrix, work.factor
@@ -109,7 +109,7 @@ def _factor_features(work: Workspace, curvature: np.ndarray, ridge: float, stop:
     work.factor_size[0] = -1
 
 
-@compiled
+@inner
 def _solve(work: Workspace, gradient: np.ndarray, solution: np.ndarray) -> None:
     """Apply the inverse of the factored Hessian."""
     copy(gradient, solution)
@@ -134,7 +134,7 @@ def _solve(work: Workspace, gradient: np.ndarray, solution: np.ndarray) -> None:
         solution[j] /= ridge
 
 
-@compiled
+@inner
 def minimise_l2(
     work: Workspace, loss: Loss, ridge: float, model: np.ndarray, decisions: np.ndarray, enough: float, stop: np.ndarray
 ) -> int:

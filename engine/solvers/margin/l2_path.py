@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from engine.solvers.margin.dense import add_scaled, compiled, copy, decide, dot, entry_point, sum_rows
+from engine.solvers.compiling import compiled, inner
+from engine.solvers.margin.dense import add_scaled, copy, decide, dot, sum_rows
+from engine.solvers.margin.forecast import extrapolate
 from engine.solvers.margin.hessian import forget
 from engine.solvers.margin.l2 import Workspace, minimise_l2, workspace
 from engine.solvers.margin.loss import Loss, record
@@ -24,7 +26,7 @@ def l2_path(
     _path(work, span, loss, strengths, models, failed, stop)
 
 
-@entry_point
+@compiled
 def _path(
     work: Workspace,
     span: Workspace,
@@ -38,6 +40,7 @@ def _path(
     model, decisions, small = np.empty(models.shape[1]), np.empty(rows), np.empty(depth + 1)
     past, past_decisions = np.zeros((depth, len(model) - 1)), np.zeros((depth, rows))
     copy(models[0], model)
+    steps = 0
     for point in range(len(strengths)):
         ridge = 1.0 / strengths[point]
         if depth > 0 and point > 1:
@@ -48,7 +51,10 @@ def _path(
                 sum_rows(basis, small[:-1], model)
                 model[-1] = small[-1]
         decide(work.x, model, decisions)
-        failed[point] = not minimise_l2(work, loss, ridge, model, decisions, 0.0, stop)
+        if depth == 0 and point > 1 and steps > 1 and loss.logistic:
+            extrapolate(work.x, loss, ridge, 0.0, models[point - 2], model, decisions)
+        steps = minimise_l2(work, loss, ridge, model, decisions, 0.0, stop)
+        failed[point] = steps == 0
         if stop[0] or (record(loss, model, decisions, models, point) and not failed[point]):
             return
         if depth > 0:
@@ -57,7 +63,7 @@ def _path(
                 past_decisions[point % depth, i] = decisions[i] - model[-1]
 
 
-@compiled
+@inner
 def _project(
     past: np.ndarray, past_decisions: np.ndarray, model: np.ndarray, x: np.ndarray, small: np.ndarray
 ) -> np.ndarray:

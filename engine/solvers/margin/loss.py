@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.solvers.margin.dense import vectorized
+from engine.solvers.compiling import compiled
 
 # A fit is done when what is left to gain is at most this share of the objective.
 TOLERANCE = 1e-8
@@ -36,7 +36,7 @@ def best_constant(loss: Loss) -> float:
     return float(np.log(positive / negative) if loss.logistic else (positive - negative) / (positive + negative))
 
 
-@vectorized
+@compiled
 def differentiate(loss: Loss, decisions: np.ndarray, slope: np.ndarray, curvature: np.ndarray) -> float:
     """Write each row's two derivatives by its decision value, and return a close lower bound on the loss."""
     sign, weight, knee = loss.sign, loss.weight, loss.knee
@@ -58,7 +58,7 @@ def differentiate(loss: Loss, decisions: np.ndarray, slope: np.ndarray, curvatur
     return bound
 
 
-@vectorized
+@compiled
 def allowance(penalty: float, loss: float, decisions: np.ndarray, intercept: float, curvature: np.ndarray) -> float:
     """Return how far from the optimum an objective may be.
 
@@ -70,7 +70,7 @@ def allowance(penalty: float, loss: float, decisions: np.ndarray, intercept: flo
     return TOLERANCE * (penalty + min(loss, explained))
 
 
-@vectorized
+@compiled
 def record(loss: Loss, model: np.ndarray, decisions: np.ndarray, models: np.ndarray, point: int) -> bool:
     """Store an optimum at `point`, and say whether the path ends there.
 
@@ -87,7 +87,7 @@ def record(loss: Loss, model: np.ndarray, decisions: np.ndarray, models: np.ndar
     return ended
 
 
-@vectorized
+@compiled
 def keeps_its_shape(loss: Loss, decisions: np.ndarray, change: np.ndarray) -> bool:
     """Say whether the quadratic model of the loss at `decisions` still holds after `change`."""
     for i in range(len(decisions)):
@@ -102,7 +102,7 @@ def keeps_its_shape(loss: Loss, decisions: np.ndarray, change: np.ndarray) -> bo
     return True
 
 
-@vectorized
+@compiled
 def line_search(
     loss: Loss,
     decisions: np.ndarray,
@@ -119,7 +119,7 @@ def line_search(
     """
     rows = len(decisions)
     moved, new_slope, curvature = np.empty(rows), np.empty(rows), np.empty(rows)
-    low, high, step = 0.0, np.inf, 1.0
+    low, high, step = 0.0, np.inf, min(1.0, longest)
     for _ in range(LINE_EVALUATIONS):
         for i in range(rows):
             moved[i] = decisions[i] + step * change[i]

@@ -3,10 +3,11 @@ import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
+from engine.errors import Refusal
 from engine.models.declaration import Problem
 from engine.models.kernel import GAMMA, SVM_RBF
 from engine.solvers.kernels import KERNELS, Kernel
-from engine.solvers.smo import solve_pairs
+from engine.solvers.smo.path import solve_pairs
 from engine.solvers.stop import Cancelled, Stop
 from tests.engine.solvers.regressions import centred
 
@@ -125,6 +126,20 @@ def test_a_c_beyond_the_reach_of_rounding_is_owned_up_to():
     path = SVM_RBF.fit(problem_of(1e6 * x, labels, "linear"), np.array([1e-12, 1e8]), None, Stop())
     assert path.converged.tolist() == [True, False]
     assert np.isfinite(path.predict(x)).all()
+
+
+def test_absurd_values_of_c_stay_finite():
+    x, labels = blobs(60, 3, 2, apart=0.5)
+    path = SVM_RBF.fit(problem_of(x, labels), np.array([1e-320, 1, 1e308]), 1.0, Stop())
+    assert path.converged.all()
+    np.testing.assert_allclose(path.predict(x)[1, :, 0], SVC(gamma=1).fit(x, labels).decision_function(x), atol=0.01)
+    assert np.min(path.predict(x)[2, :, 0] * (2 * labels - 1)) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_gamma_that_overflows_the_polynomial_kernel_is_refused():
+    x, labels = blobs(20, 3, 2)
+    with pytest.raises(Refusal, match="smaller γ"):
+        SVM_RBF.fit(problem_of(x, labels, "polynomial"), np.ones(1), 1e110, Stop())
 
 
 def test_kernel_svm_can_be_cancelled():

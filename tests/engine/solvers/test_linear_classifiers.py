@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import linprog, minimize, nnls
+from scipy.optimize import LinearConstraint, linprog, minimize, nnls
 from scipy.special import expit, xlogy
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
@@ -244,6 +244,65 @@ def test_awkward_data_has_one_optimum_however_it_is_reached(kind, case):
             rivals = [objective(kind, x, 2 * y - 1, c, *rival) for rival in [*found, (cold[::-1], cold_intercept)]]
             assert objective(kind, x, 2 * y - 1, c, w, b) <= min(rivals) * (1 + 1e-6)
             assert not w[~x.any(axis=0)].any()
+
+
+def l1_optimum(kind, z, share, sign, c):
+    """The least objective on the columns z₀, z₀ + share · z₁, and so on, found on the well-conditioned z itself."""
+    features = z.shape[1]
+    # From the weights on z and the intercept, to `share` times the weights on the collinear columns.
+    weights = np.eye(features, features + 1)
+    weights[0, :features] = np.r_[share, -np.ones(features - 1)]
+    sizes = np.block([[-weights, np.eye(features)], [weights, np.eye(features)]])
+    signed = sign[:, None] * np.c_[z, np.ones(len(z))]
+
+    def value_and_gradient(variables):
+        margins = signed @ variables[: features + 1]
+        short = np.maximum(0, 1 - margins)
+        losses, pulls = (np.logaddexp(0, -margins), expit(-margins)) if "logistic" in kind else (short**2, 2 * short)
+        value = c * share * losses.sum() + variables[features + 1 :].sum()
+        return scale * value, scale * np.r_[-c * share * pulls @ signed, np.ones(features)]
+
+    scale, limits = 1 / (c * share), LinearConstraint(sizes, 0)
+    options = {"ftol": 1e-15, "maxiter": 2000}
+    start = np.zeros(2 * features + 1)
+    return c * minimize(value_and_gradient, start, jac=True, constraints=limits, method="SLSQP", options=options).fun
+
+
+@pytest.mark.parametrize("kind", ["l1", "logistic-l1"])
+@pytest.mark.parametrize("shape", [(30, 60), (100, 12)])
+@pytest.mark.parametrize("share", [1e-5, 1e-7])
+def test_l1_reaches_the_optimum_on_nearly_collinear_columns(kind, shape, share):
+    z, y = simulated(*shape, seed=1)
+    x, grid = np.c_[z[:, 0], z[:, :1] + share * z[:, 1:]], np.array([1, 1e3]) / share
+    path = fit(kind, x, y, grid)
+    for point, c in enumerate(grid):
+        found = objective(kind, x, 2 * y - 1, c, *first_output(path, point))
+        assert found == pytest.approx(l1_optimum(kind, z, share, 2 * y - 1, c), rel=1e-6)
+
+
+def test_l1_converges_where_many_weights_are_equally_good():
+    for seed in range(12):
+        x, y = simulated(30, 29, separation=3, seed=seed)
+        x = 1.0 * (x > 1.5)
+        x[seed, 0] = 99999
+        model, problem = problem_of("l1", x - x.mean(axis=0), y)
+        grid = model.strength.default(problem)[-1] * np.logspace(0, 4, 5)
+        path = fit("l1", problem.x, y, grid)
+        found = [first_output(path, point) for point in range(len(grid))]
+        for point, c in enumerate(grid):
+            rivals = [objective("l1", problem.x, 2 * y - 1, c, *rival) for rival in found]
+            assert rivals[point] <= min(rivals) * (1 + 1e-6)
+
+
+def test_hinge_converges_on_a_rare_class_beside_a_wild_value():
+    for seed in (22, 37, 41):
+        x, y = simulated(80, 5, seed=seed)[0], (np.arange(80) < 2).astype(int)
+        x[5, 0] = 99999
+        model, problem = problem_of("hinge", x - x.mean(axis=0), y)
+        grid = model.strength.default(problem)
+        w, b = first_output(fit("hinge", problem.x, y, grid), 0)
+        # So strong a penalty leaves little but the intercept, which loses 2 on each rare row.
+        assert objective("hinge", problem.x, 2 * y - 1, grid[0], w, b) == pytest.approx(4 * grid[0], rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize("kind", ["l2", "logistic-l2"])
