@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.linalg import eigsh
 
 from engine.solvers import lapack
-from engine.solvers.cholesky import compiled
+from engine.solvers.compiling import compiled
 from engine.solvers.stop import Stop
 
 DENSE_EIGENPROBLEM = 300

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.solvers import lapack
-from engine.solvers.cholesky import compiled
+from engine.solvers.compiling import compiled
 from engine.solvers.moments import CANCELLATION, column_squares
 from engine.solvers.path import blocks
 from engine.solvers.stop import Stop

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from engine.solvers.cholesky import compiled, unsigned
+from engine.solvers.compiling import compiled, unsigned
 from engine.solvers.elastic_net.primal import TOLERANCE, trace_primal
 
 # Within these limits the inverses stay small and repay their cost, and descent is quick.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.solvers.cholesky import compiled
+from engine.solvers.compiling import compiled
 from engine.solvers.l1_quadratic import prepare, settle
 
 # KKT conditions met within this share of l1 leave the objective's relative error far below it.
