@@ -1,11 +1,11 @@
 """How far each training sample lies on its own side of the boundary, and what that costs."""
 
-from collections.abc import Callable
 
 import numpy as np
 
 from engine.figures.figure import Axis, Figure, Line, Rule
 from engine.figures.layout import padded
+from engine.figures.losses import LOSSES
 from engine.figures.outputs import OUTPUT, output_decisions, output_names
 from engine.figures.regions import ON_MARGIN
 from engine.figures.samples import by_class
@@ -13,11 +13,6 @@ from engine.figures.view import Plot, View
 from engine.models.linear_classifiers import LOSS
 
 MARGIN_LABEL = "Margin, y·f(x)"
-LOSSES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "hinge": lambda margins: np.maximum(0, 1 - margins),
-    "squared-hinge": lambda margins: np.maximum(0, 1 - margins) ** 2,
-    "logistic": lambda margins: np.logaddexp(0, -margins),
-}
 
 
 def loss_name(view: View) -> str:
@@ -58,7 +53,7 @@ def ranked_margins(view: View) -> Figure:
 def sample_losses(view: View) -> Figure:
     output, name = view.choice(OUTPUT), loss_name(view)
     rows, margins = sample_margins(view, output)
-    losses, words = LOSSES[name](margins), f"{name.replace('-', ' ')} loss"
+    losses, words = LOSSES[name].value(margins), f"{name.replace('-', ' ')} loss"
     ends = padded(np.r_[0, 1, margins])
     x = np.union1d(np.linspace(*ends, 100), [1])
     return Figure(
@@ -66,7 +61,11 @@ def sample_losses(view: View) -> Figure:
         f"Total {losses.sum():,.1f}, largest {losses.max():.2f}{view.at}",
         Axis(MARGIN_LABEL, limits=ends),
         Axis(words.capitalize()),
-        (Line(x, LOSSES[name](x), "muted", width=1.1), *_rules(view, True), *by_class(view, margins, losses, rows)),
+        (
+            Line(x, LOSSES[name].value(x), "muted", width=1.1),
+            *_rules(view, True),
+            *by_class(view, margins, losses, rows),
+        ),
     )
 
 

@@ -111,7 +111,8 @@ def region_layers(
     lines: list[Layer] = [Line(*broken_line(borders), width=1.5 if coding.classes == 2 else 0.8)]
     if margins and coding.classes == 2:
         generator = contours(decisions[:, 0])
-        lines.append(Line(*broken_line(generator.lines(-1) + generator.lines(1)), "ink", "Margin", 1.1, "dashed"))
+        # Qt takes ten times as long to dash a line that is wider than a pixel.
+        lines.append(Line(*broken_line(generator.lines(-1) + generator.lines(1)), "ink", "Margin", 1.0, "dashed"))
     return areas, lines
 
 

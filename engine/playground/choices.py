@@ -74,7 +74,8 @@ def chosen_strength(playground: Playground, parameter: Parameter | None, steps: 
 
 def second_steps(parameter: Parameter | None, problem: Problem) -> np.ndarray:
     """Return rising values, or none where the options leave the parameter unused. Features have about unit spread."""
-    if parameter is None or not len(parameter.default(problem)):
+    few_rows = replace(problem, x=problem.x[:3], y=problem.y[:3])  # enough to tell whether it is used
+    if parameter is None or not len(parameter.default(few_rows)):
         return np.zeros(0)
     if parameter.scale == "log":
         return decades(0.01, 100, STEPS_PER_DECADE)

@@ -1,36 +1,13 @@
 """What a model minimises, as its traits and options tell it, so that other lines can be judged by the same rule."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.figures.losses import LOSSES, Loss
 from engine.models.declaration import Model, Problem
 from engine.models.linear_classifiers import LOSS, PENALTY
-
-Curve = Callable[[np.ndarray], np.ndarray]
-
-
-@dataclass(frozen=True)
-class Loss:
-    """The cost of one point, from its margin y·f(x) or its residual."""
-
-    label: str
-    value: Curve
-    slope: Curve
-
-
-LOSSES = {
-    "hinge": Loss("Hinge loss", lambda m: np.maximum(1 - m, 0), lambda m: -1.0 * (m < 1)),
-    "squared-hinge": Loss("Squared hinge", lambda m: np.maximum(1 - m, 0) ** 2, lambda m: -2 * np.maximum(1 - m, 0)),
-    "logistic": Loss(
-        "Logistic loss",
-        lambda m: np.maximum(-m, 0) + np.log1p(np.exp(-np.abs(m))),  # several times quicker than np.logaddexp
-        lambda m: (np.tanh(m / 2) - 1) / 2,
-    ),
-    "squared-margin": Loss("Squared error", lambda m: (1 - m) ** 2, lambda m: 2 * (m - 1)),
-    "squared-residual": Loss("Squared error", np.square, lambda residual: 2 * residual),
-}
 
 
 @dataclass(frozen=True)
