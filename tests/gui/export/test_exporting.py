@@ -39,7 +39,7 @@ def gate(monkeypatch):
             stop.check()
         return model.fit(problem, counts, second, stop)
 
-    monkeypatch.setitem(MODELS, "pls", replace(model, fit=fit))
+    monkeypatch.setitem(MODELS, "pls", replace(model, fit=fit, fit_moments=None))
     return opened
 
 
