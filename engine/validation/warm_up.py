@@ -39,7 +39,7 @@ def warm_up(spec: ModelSpec, wide: bool, stop: Stop, targets: int = 1) -> None:
     if "numbers" in MODELS[spec.model].tasks:
         dataset = Dataset(x, x[:, :1] + np.tile(x[::-1, :1], targets), features, ("y",) * targets)
     else:
-        dataset = Dataset(x, np.arange(12) % 2, features, ("y",), ("a", "b"))
+        dataset = Dataset(x, np.arange(12) % 3, features, ("y",), ("a", "b", "c"))
     setup = prepare(dataset, Preprocessing(), Validation(folds=2, nested=False))
     run_job(plan_job(setup, ModelSpec(spec.model, options=spec.options)), stop)
     _warm.add(route)
