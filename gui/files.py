@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.data.examples import EXAMPLES
 from engine.data.import_trial import has_choices
 from engine.data.source import Progress
 from engine.data.spec import EXAMPLE_PREFIX, DataFile, DataSpec
@@ -43,6 +44,8 @@ class Files(QObject):
     def open_path(self, path: str) -> None:
         if path.lower().endswith(SUFFIX):
             self._open_study(Path(path).absolute(), ())
+        elif example := next((each for each in EXAMPLES.values() if each.spec.file.path == path), None):
+            self.open_data(example.spec)
         else:
             self.open_data(DataSpec(DataFile(path if path.startswith(EXAMPLE_PREFIX) else str(Path(path).absolute()))))
 

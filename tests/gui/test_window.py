@@ -272,3 +272,10 @@ def test_a_slow_plot_can_be_cancelled_and_drawn_again(app, two_classes, monkeypa
     assert not app.window.status.cancel_button.isVisible()
     app.choose(pane.chooser, "Score curve")
     assert pane.figure is not None
+
+
+def test_an_example_named_on_the_command_line_opens_fitted(app):
+    app.window.open_path("example:linnerud")
+    app.wait()
+    assert app.document.study.data == EXAMPLES["linnerud"].spec
+    assert app.figure("curve") is not None
