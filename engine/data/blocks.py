@@ -150,6 +150,10 @@ def _picked(variables: Mapping[str, Variable], array: Variable, rule: AxisRule, 
     return values.astype(int) - first
 
 
+def guesses_start(rule: AxisRule) -> bool:
+    return rule.variable is not None and not rule.labels and rule.first_index is None
+
+
 def list_start(index: Variable, length: int, file_counts_from: int) -> int:
     """Among joined files, a list follows the language of its own."""
     return first_index(index.values, length, file_counts_from if index.counts_from is None else index.counts_from)
@@ -158,7 +162,7 @@ def list_start(index: Variable, length: int, file_counts_from: int) -> int:
 def counting_notes(variables: Mapping[str, Variable], block: Block, part: Part, file_counts_from: int) -> Iterator[str]:
     """Say where an index list of a block would also fit if it counted the other way."""
     for rule in block.axes:
-        if rule.variable is not None and not rule.labels and rule.first_index is None:
+        if rule.variable is not None and guesses_start(rule):
             index, length = find(variables, rule.variable), part.variable.shape[rule.axis]
             if first_index(index.values, length, 0) != first_index(index.values, length, 1):
                 first = list_start(index, length, file_counts_from)

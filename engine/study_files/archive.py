@@ -11,9 +11,11 @@ from cattrs import Converter
 from cattrs.strategies import configure_tagged_union
 
 from engine.data.import_options import ImportOptions
-from engine.data.spec import DataFile
+from engine.data.source import Source
+from engine.data.spec import DataFile, DataSpec
 from engine.errors import Refusal
 from engine.figures.figure import Layer
+from engine.study_files.index_lists import ListStarts
 
 MANIFEST = "study.json"
 MANIFEST_BYTES = 200_000_000
@@ -30,8 +32,11 @@ def read_manifest(archive: ZipFile) -> dict[str, Any]:
     return json.loads(archive.read(MANIFEST))
 
 
-def converter(archive: ZipFile, translate_path: Callable[[str], str]) -> Converter:
-    """Arrays become entries of the zip, and the path of every data file goes through `translate_path`."""
+def converter(archive: ZipFile, translate_path: Callable[[str], str], source: Source | None = None) -> Converter:
+    """Arrays become entries of the zip, and the path of every data file goes through `translate_path`.
+
+    `source` is the study's data, where that has been read already.
+    """
 
     def write_array(array: np.ndarray) -> str:
         name = f"arrays/{len(archive.filelist)}.npy"
@@ -54,5 +59,9 @@ def converter(archive: ZipFile, translate_path: Callable[[str], str]) -> Convert
     made.register_structure_hook(np.ndarray, read_array)
     made.register_unstructure_hook(DataFile, write_file)
     made.register_structure_hook(DataFile, read_file)
+    starts = ListStarts(source)
+    write_data, read_data = made.get_unstructure_hook(DataSpec), made.get_structure_hook(DataSpec)
+    made.register_unstructure_hook(DataSpec, lambda spec: write_data(starts.for_file(spec)))
+    made.register_structure_hook(DataSpec, lambda fields, kind: starts.from_file(read_data(fields, kind)))
     configure_tagged_union(Layer, made, tag_name="layer", tag_generator=lambda kind: kind.__name__.lower())
     return made

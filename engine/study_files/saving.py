@@ -51,7 +51,7 @@ def save_study(path: Path, outcome: Outcome, figures: Mapping[str, Figure], embe
                 references[data] = Reference(_relative(data, path), file_hash(Path(data)) if unchanged else "", entry)
             return references[data].path
 
-        convert = converter(archive, refer_to)
+        convert = converter(archive, refer_to, outcome.source)
         body = convert.unstructure(contents)
         body["findings"] = [
             {"kind": kind, "request": convert.unstructure(request), "result": convert.unstructure(result)}
