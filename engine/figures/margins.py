@@ -1,6 +1,5 @@
 """How far each training sample lies on its own side of the boundary, and what that costs."""
 
-
 import numpy as np
 
 from engine.figures.figure import Axis, Figure, Line, Rule
