@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from engine.figures.colours import DARK, LIGHT, PALETTE, Theme
 
 Role = QPalette.ColorRole
+_DROP_DOWN_LIST = "QComboBoxPrivateContainer"
+_OUTLINED = ("QAbstractSpinBox", "QLineEdit", "QComboBox", _DROP_DOWN_LIST, "QCheckBox", "QRadioButton")
 
 
 def theme_of(widget: QWidget) -> Theme:
@@ -41,8 +43,12 @@ def apply_theme(choice: str) -> None:
         for role in roles:
             palette.setColor(role, QColor(colour))
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6f7787" if dark else "#a0a6b4"))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#868e9e" if dark else "#a0a6b4"))
     application.setPalette(palette)
+    if dark:  # Fusion outlines a field in a darker shade of the window's colour, which would vanish
+        palette.setColor(Role.Window, QColor("#6a7385"))
+        for kind in _OUTLINED:
+            application.setPalette(palette, kind)  # type: ignore[arg-type]  # the stub wants bytes
     for widget in application.allWidgets():
         if sheet := widget.styleSheet():  # the few that have one keep their old colours until it is set again
             widget.setStyleSheet(sheet)

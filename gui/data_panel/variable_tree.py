@@ -112,6 +112,10 @@ class _TwoLines(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         self._tree.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, self._tree)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(option.palette.color(QPalette.ColorRole.Highlight))
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
         name, shape, details = self._tree.lines(index)
         selected = option.state & QStyle.StateFlag.State_Selected
         colour = option.palette.color(QPalette.ColorRole.HighlightedText if selected else QPalette.ColorRole.Text)
@@ -120,7 +124,6 @@ class _TwoLines(QStyledItemDelegate):
         room = top.width() - metrics.horizontalAdvance(shape) - 8
         if metrics.horizontalAdvance(name) > room:  # the name matters most
             shape, details, room = "", f"{shape} · {details}", top.width()
-        painter.save()
         painter.setPen(colour)
         painter.drawText(top, Qt.AlignmentFlag.AlignLeft, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room))
         painter.setOpacity(0.9 if selected else 0.65)

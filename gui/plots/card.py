@@ -1,12 +1,13 @@
 """A plot in a frame, with the buttons that every plot has."""
 
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.figures.figure import Figure
 from gui.focus import Focus
 from gui.plots.canvas import Canvas
 from gui.plots.icons import IconButton
-from gui.widgets import Sheet
+from gui.widgets import Role, Sheet, paint_sheet
 
 
 class Card(Sheet):
@@ -16,6 +17,7 @@ class Card(Sheet):
         super().__init__()
         self._focus = focus
         self.canvas = Canvas()
+        self.canvas.area.keyboard_moved.connect(self.update)
         self.pin_button = IconButton("pin", "Pin plot", "Keep this plot, as it is now, for the slides (Ctrl+P).")
         self.export_button = IconButton("export", "Export plot", "Save this plot as PNG, SVG or PDF (Ctrl+E).")
         self.pin_button.clicked.connect(lambda: focus.pin_requested.emit(self))
@@ -46,6 +48,9 @@ class Card(Sheet):
         """Show a message in place of the plot."""
         self.canvas.say(message)
         self._enable(False)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        paint_sheet(self, Role.Highlight if self.canvas.area.hasFocus() else Role.Mid)
 
     def _enable(self, enabled: bool) -> None:
         self.pin_button.setEnabled(enabled)

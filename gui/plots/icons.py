@@ -28,18 +28,19 @@ class IconButton(QToolButton):
         super().changeEvent(event)
 
     def _draw_icon(self) -> None:
+        icon = QIcon(self._picture(QPalette.ColorGroup.Active))
+        # Qt's own dimming leaves a light icon almost as it is.
+        icon.addPixmap(self._picture(QPalette.ColorGroup.Disabled), QIcon.Mode.Disabled)
+        self.setIcon(icon)
+
+    def _picture(self, group: QPalette.ColorGroup) -> QPixmap:
         picture = QPixmap(64, 64)
         picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(4, 4)
-            painter.setPen(
-                QPen(
-                    self.palette().brush(QPalette.ColorGroup.Active, QPalette.ColorRole.ButtonText),
-                    1.3,
-                    c=Qt.PenCapStyle.RoundCap,
-                )
-            )
+            ink = self.palette().brush(group, QPalette.ColorRole.ButtonText)
+            painter.setPen(QPen(ink, 1.3, c=Qt.PenCapStyle.RoundCap))
             for corners in self._strokes:
                 painter.drawPolyline([QPointF(*corner) for corner in corners])
-        self.setIcon(QIcon(picture))
+        return picture

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QFocusEvent, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QRubberBand, QToolTip
 
 from engine.figures.figure import Axis, Figure
@@ -58,6 +58,7 @@ class PlotArea(pg.GraphicsView):
     cursor_stepped = Signal(int)
     dragging_changed = Signal(bool)
     rows_marked = Signal(object)
+    keyboard_moved = Signal()  # to this plot, or away from it
 
     def __init__(self, font: QFont) -> None:
         super().__init__()
@@ -171,6 +172,14 @@ class PlotArea(pg.GraphicsView):
             self._note_zoom()
         else:
             event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.keyboard_moved.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.keyboard_moved.emit()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
