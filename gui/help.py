@@ -68,7 +68,7 @@ class Manual(Popup):
         layout = QHBoxLayout(self)
         layout.addWidget(self.contents)
         layout.addWidget(self.browser)
-        self.resize(1050, 660)
+        self.resize(1150, 660)
         self.contents.setCurrentRow(0)
 
     def _show(self, row: int) -> None:
