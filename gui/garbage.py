@@ -2,27 +2,34 @@
 
 import gc
 import sys
+import time
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
-MANY_NEW_OBJECTS = 100_000
-FULL_EVERY = 20
+FEW_OBJECTS = 500
+MANY_MODULES = 100
+SLOW_SECONDS = 0.03
 
 
 class GarbageCollector(QTimer):
+    """Lasting objects are frozen, or looking through them would stall the window.
+
+    A frozen cycle is never freed, so that is done seldom: after a large import, or a slow search that found little.
+    """
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=1000)
-        self._modules = self._rounds = 0
+        self._modules = 0
         self.timeout.connect(self._collect)
         gc.disable()
         self.start()
 
     def _collect(self) -> None:
-        if len(sys.modules) != self._modules or gc.get_count()[0] > MANY_NEW_OBJECTS:
-            # Imports and compilation leave many lasting objects, and looking through them would stall the window.
-            self._modules = len(sys.modules)
+        imported, self._modules = len(sys.modules) - self._modules, len(sys.modules)
+        if imported > MANY_MODULES:
             gc.freeze()
-        elif QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton:
-            self._rounds += 1
-            gc.collect(0 if self._rounds % FULL_EVERY else 2)
+        elif gc.get_count()[0] > FEW_OBJECTS and QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            started = time.thread_time()
+            if gc.collect() < FEW_OBJECTS and time.thread_time() - started > SLOW_SECONDS:
+                gc.freeze()
