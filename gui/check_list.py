@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QListView, QVBoxLayout, QWidget
 
 from engine.data.outline import search
 from gui.controls import Dialog, button, side_by_side, text_field
-from gui.theme import outline_empty_boxes
 from gui.widgets import described
 
 Index = QModelIndex | QPersistentModelIndex
@@ -27,7 +26,7 @@ class _Ticks(QStringListModel):
         return super().data(index, role)
 
 
-class _View(QListView):
+class TickView(QListView):
     """A click anywhere on a row toggles it, and with Shift the rows since the last click."""
 
     toggled = Signal(int, bool)
@@ -62,8 +61,7 @@ class CheckList(QWidget):
         self.search.textChanged.connect(self._filter)
         self.all = button("All", "Tick everything that the search shows.", self._tick_shown, f"All {name.lower()}")
         self.none = button("None", "Untick everything that the search shows.", self._untick_shown, f"No {name.lower()}")
-        self.view = described(_View(), name, f"{tip} Shift-click ticks a range.")
-        outline_empty_boxes(self.view)
+        self.view = described(TickView(), name, f"{tip} Shift-click ticks a range.")
         self.view.setModel(self._model)
         self.view.setUniformItemSizes(True)
         self.view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)

@@ -21,7 +21,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.theme import outline_empty_boxes
 from gui.widgets import Choice, Message, described, plain_action_text, plain_tip
 
 if TYPE_CHECKING:  # the first screen must not wait for the engine's imports
@@ -36,13 +35,11 @@ def button(text: str, tip: str, action: Callable[[], object], name: str = "") ->
 
 
 def check_box(text: str, tip: str, name: str = "") -> QCheckBox:
-    outline_empty_boxes(made := QCheckBox(text))
-    return described(made, name or text, tip)
+    return described(QCheckBox(text), name or text, tip)
 
 
 def radio_button(text: str, tip: str) -> QRadioButton:
-    outline_empty_boxes(made := QRadioButton(text))
-    return described(made, text, tip)
+    return described(QRadioButton(text), text, tip)
 
 
 def option_choice(option: "Option") -> Choice:

@@ -11,7 +11,7 @@ from engine.figures.colours import DARK, LIGHT, PALETTE, Theme
 
 Role = QPalette.ColorRole
 _DROP_DOWN_LIST = "QComboBoxPrivateContainer"
-_OUTLINED = ("QAbstractSpinBox", "QLineEdit", "QComboBox", _DROP_DOWN_LIST, "QCheckBox", "QRadioButton")
+_OUTLINED = ("QAbstractSpinBox", "QLineEdit", "QComboBox", _DROP_DOWN_LIST, "QCheckBox", "QRadioButton", "TickView")
 
 
 def theme_of(widget: QWidget) -> Theme:
@@ -52,12 +52,3 @@ def apply_theme(choice: str) -> None:
     for widget in application.allWidgets():
         if sheet := widget.styleSheet():  # the few that have one keep their old colours until it is set again
             widget.setStyleSheet(sheet)
-
-
-def outline_empty_boxes(widget: QWidget) -> None:
-    """Fusion outlines them in a shade of the window's colour, which vanishes in the dark."""
-    box = "width: 12px; height: 12px; background: palette(base); border: 1px solid palette(placeholder-text);"
-    widget.setStyleSheet(f"""
-        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ {box} border-radius: 2px; }}
-        QRadioButton::indicator:unchecked {{ {box} border-radius: 7px; }}
-    """)
