@@ -23,7 +23,7 @@ from tests.benchmarks.window import window
 
 # A suite takes the Request, and yields lines of Markdown if the request wants its name.
 SUITES = {"jobs": jobs, "floor": floor, "scaling": scaling, "growth": growth, "window": window, "commands": commands}
-LIBRARIES = ("numpy", "numba", "scikit-learn", "himalaya", "ikpls", "celer")
+LIBRARIES = ("numpy", "numba", "scikit-learn", "himalaya", "ikpls", "celer", "skglm")
 
 
 def main() -> None:
