@@ -7,6 +7,7 @@ from scipy.sparse.linalg import eigsh
 
 from engine.solvers import lapack
 from engine.solvers.compiling import compiled
+from engine.solvers.margin.dense import add_scaled, dot
 from engine.solvers.stop import Stop
 
 DENSE_EIGENPROBLEM = 300
@@ -63,22 +64,22 @@ def _add_component(
     weights, rotations, loadings = vectors[0], vectors[1], vectors[2]
     weight = _mixed(mixture, cross)
     for k in range(found):
-        _subtract(weight, _dot(weights[k], weight), weights[k])
-    length = math.sqrt(_dot(weight, weight))
+        add_scaled(weight, -dot(weights[k], weight), weights[k])
+    length = math.sqrt(dot(weight, weight))
     if length <= cross_noise:
         return False
     rotation = np.empty(len(weight))
     for j in range(len(weight)):
         weight[j] = rotation[j] = weight[j] / length
     for k in range(found):
-        _subtract(rotation, _dot(loadings[k], weight), rotations[k])
+        add_scaled(rotation, -dot(loadings[k], weight), rotations[k])
     score, loading = _there_and_back(x, rotation)
     for k in range(found):  # rounding would let the scores drift from orthogonal, as it would the weights above
-        overlap = _dot(scores[k], score)
-        _subtract(score, overlap / squares[k], scores[k])
-        _subtract(rotation, overlap / squares[k], rotations[k])
-        _subtract(loading, overlap, loadings[k])
-    squares[found] = square = _dot(score, score)
+        overlap = dot(scores[k], score)
+        add_scaled(score, -overlap / squares[k], scores[k])
+        add_scaled(rotation, -overlap / squares[k], rotations[k])
+        add_scaled(loading, -overlap, loadings[k])
+    squares[found] = square = dot(score, score)
     rounding = 0.0
     for j in range(len(weight)):
         rounding += (x_noise[j] * rotation[j]) * (x_noise[j] * rotation[j])
@@ -94,38 +95,23 @@ def _add_component(
 @compiled
 def _deflate(cross: np.ndarray, gram: np.ndarray, score: np.ndarray, y: np.ndarray, loading: np.ndarray) -> float:
     """Take a component out of `cross`, YᵀX, and out of its `gram` over the targets. Return the trace of that."""
-    taken, change, half = _mixed(score, y), np.empty(len(cross)), _dot(loading, loading) / 2
+    taken, change, half = _mixed(score, y), np.empty(len(cross)), dot(loading, loading) / 2
     for t in range(len(cross)):
-        change[t] = _dot(cross[t], loading) - half * taken[t]
-        _subtract(cross[t], taken[t], loading)
+        change[t] = dot(cross[t], loading) - half * taken[t]
+        add_scaled(cross[t], -taken[t], loading)
     trace = 0.0
     for t in range(len(cross)):
-        _subtract(gram[t], change[t], taken)
-        _subtract(gram[t], taken[t], change)
+        add_scaled(gram[t], -change[t], taken)
+        add_scaled(gram[t], -taken[t], change)
         trace += gram[t, t]
     return trace
-
-
-@compiled
-def _dot(first: np.ndarray, second: np.ndarray) -> float:
-    total = 0.0
-    for j in range(len(first)):
-        total += first[j] * second[j]
-    return total
-
-
-@compiled
-def _subtract(values: np.ndarray, amount: float, direction: np.ndarray) -> None:
-    for j in range(len(values)):
-        values[j] -= amount * direction[j]
 
 
 @compiled
 def _mixed(amounts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     total = np.zeros(rows.shape[1])
     for i in range(len(rows)):
-        for j in range(len(total)):
-            total[j] += amounts[i] * rows[i, j]
+        add_scaled(total, amounts[i], rows[i])
     return total
 
 
