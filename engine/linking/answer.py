@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.data.spec import DataSpec, Task
-from engine.validation.result import format_score
+from engine.validation.result import format_with_spread
 
 
 def _nothing() -> np.ndarray:
@@ -37,7 +37,7 @@ class Cell:
     def __str__(self) -> str:
         if self.problem:
             return "–"
-        return format_score(self.mean) + ("" if self.spread is None else f" ± {format_score(self.spread, self.mean)}")
+        return format_with_spread(self.mean, self.spread)
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,9 +47,7 @@ class Score:
         return float(self.folds.std(ddof=1)) if len(self.folds) > 1 else None
 
     def __str__(self) -> str:
-        if self.spread is None:
-            return format_score(self.mean)
-        return f"{format_score(self.mean)} ± {format_score(self.spread, self.mean)}"
+        return format_with_spread(self.mean, self.spread)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +68,10 @@ class ModelResult:
                 f"{left_out} of the {len(self.job.grid)} points of the grid did not converge, and were not chosen.",
             )
         return ()
+
+
+def format_with_spread(mean: float, spread: float | None) -> str:
+    return format_score(mean) + ("" if spread is None else f" ± {format_score(spread, mean)}")
 
 
 def format_score(value: float, beside: float = 0.0) -> str:

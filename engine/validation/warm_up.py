@@ -12,13 +12,13 @@ import numpy as np
 from engine import solvers
 from engine.data.dataset import Dataset
 from engine.models.catalogue import FIRST_MODEL, MODELS
+from engine.solvers.elastic_net.descent import FEWEST_TARGETS
 from engine.solvers.stop import Stop
 from engine.study import ModelSpec, Preprocessing, Validation
 from engine.validation.analysis import run_job
 from engine.validation.job import Job, plan_job
 from engine.validation.setup import prepare
 
-MANY_TARGETS = 16
 _MOST_NEEDED_FIRST = tuple(dict.fromkeys([*FIRST_MODEL.values(), *MODELS]))
 _warm: set[tuple] = set()
 
@@ -27,7 +27,7 @@ def warm_up_for(job: Job, stop: Stop) -> None:
     """Call this first, or the job's time and the forecasts made from it would include the compiler's."""
     dataset = job.setup.dataset
     wide = len(dataset.features) > len(job.setup.plan.outer[0].train)
-    warm_up(job.spec, wide, stop, MANY_TARGETS if len(dataset.targets) > 1 else 1)
+    warm_up(job.spec, wide, stop, FEWEST_TARGETS if len(dataset.targets) > 1 else 1)
 
 
 def warm_up(spec: ModelSpec, wide: bool, stop: Stop, targets: int = 1) -> None:
@@ -77,7 +77,7 @@ def _warm_everything() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it without a traceback
     warm_defaults(stop := Stop())
     for name, wide in product(_MOST_NEEDED_FIRST, (False, True)):
-        warm_up(ModelSpec(name), wide, stop, MANY_TARGETS)
+        warm_up(ModelSpec(name), wide, stop, FEWEST_TARGETS)
         for option in MODELS[name].options:
             for choice in option.choices[1:]:
                 warm_up(ModelSpec(name, options=((option.name, choice),)), wide, stop)
